@@ -1,0 +1,31 @@
+//! What an array's axis measures.
+
+/// Sample `k` of an axis lies at `origin + k * step`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    pub label: String,
+    pub unit: String,
+    pub origin: f64,
+    pub step: f64,
+}
+
+impl Default for Axis {
+    fn default() -> Self {
+        Self::new("", "", 0.0, 1.0)
+    }
+}
+
+impl Axis {
+    pub fn new(label: &str, unit: &str, origin: f64, step: f64) -> Self {
+        Self { label: label.to_owned(), unit: unit.to_owned(), origin, step }
+    }
+
+    /// Whether the axis says nothing of where its samples lie.
+    pub fn is_index(&self) -> bool {
+        self.unit.is_empty() && self.origin == 0.0 && self.step == 1.0
+    }
+
+    pub fn coordinate(&self, index: usize) -> f64 {
+        self.origin + index as f64 * self.step
+    }
+}

@@ -1,0 +1,21 @@
+//! Undula is a scripting engine for wave data that runs on any GPU and on the CPU.
+
+// Each module uses only those above it.
+mod error;
+
+mod runtime;
+
+mod array;
+
+mod traces;
+
+mod seismic;
+
+mod formats;
+
+mod plot;
+
+mod script;
+
+#[doc(hidden)]
+pub mod cli;

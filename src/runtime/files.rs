@@ -1,0 +1,134 @@
+//! Every file that the engine opens is opened here.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::Runtime;
+use crate::error::{Error, Result};
+
+/// An open file that many threads may read or write at once, each at its own offset.
+/// It keeps its contents when its path is written over.
+#[derive(Debug)]
+pub struct SharedFile {
+    file: File,
+    path: PathBuf,
+    len: u64,
+}
+
+impl Runtime {
+    pub fn open(&self, path: &Path) -> Result<SharedFile> {
+        let failed = |cause| Error::io("read", path, cause);
+        // Asked before opening, since opening a pipe waits for its writer.
+        let kind = std::fs::metadata(path).map_err(failed)?;
+        if !kind.is_file() {
+            return Err(Error::io(
+                "read",
+                path,
+                if kind.is_dir() { "it is a folder" } else { "it is not a regular file" },
+            ));
+        }
+        let file = File::open(path).map_err(failed)?;
+        let len = file.metadata().map_err(failed)?.len();
+        Ok(SharedFile { file, path: path.to_owned(), len })
+    }
+
+    /// A nameless file of zeros in the temporary folder, gone on any exit.
+    pub fn scratch(&self, len: u64) -> Result<SharedFile> {
+        let path = std::env::temp_dir().join("(scratch file)");
+        let failed = |cause| Error::io("create", &path, cause).hint("set TMPDIR to a folder with more room");
+        let file = tempfile::tempfile().map_err(failed)?;
+        file.set_len(len).map_err(failed)?;
+        Ok(SharedFile { file, path, len })
+    }
+
+    /// Writes a file that appears whole or not at all. `fill` reports its own write errors with [`Error::io`].
+    pub fn create(&self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        let failed = |cause| Error::io("write", path, cause);
+        // Through a symbolic link, it is the target that is replaced.
+        let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let existing = std::fs::metadata(&target).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Err(Error::io("write", path, "it is not a regular file"));
+        }
+        let folder =
+            target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let draft = tempfile::Builder::new()
+            .prefix(".undula-")
+            .make_in(folder, |path| File::create_new(path))
+            .map_err(failed)?;
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions()).map_err(failed)?;
+        }
+        let mut writer = BufWriter::new(draft.as_file());
+        fill(&mut writer)?;
+        writer.flush().map_err(failed)?;
+        drop(writer);
+        self.check_interrupt()?;
+        draft.persist(&target).map_err(|refusal| failed(refusal.error))?;
+        Ok(())
+    }
+}
+
+impl SharedFile {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
+        positioned::read(&self.file, offset, bytes).map_err(|cause| match cause.kind() {
+            io::ErrorKind::UnexpectedEof => Error::io("read", &self.path, "the file ends too early"),
+            _ => Error::io("read", &self.path, cause),
+        })
+    }
+
+    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        positioned::write(&self.file, offset, bytes).map_err(|cause| Error::io("write", &self.path, cause))
+    }
+}
+
+#[cfg(unix)]
+mod positioned {
+    use std::os::unix::fs::FileExt;
+    use std::{fs::File, io};
+
+    pub fn read(file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        file.read_exact_at(bytes, offset)
+    }
+
+    pub fn write(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        file.write_all_at(bytes, offset)
+    }
+}
+
+#[cfg(windows)]
+mod positioned {
+    use std::os::windows::fs::FileExt;
+    use std::{fs::File, io};
+
+    pub fn read(file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        let mut done = 0;
+        while done < bytes.len() {
+            match file.seek_read(&mut bytes[done..], offset + done as u64)? {
+                0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+                count => done += count,
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        let mut done = 0;
+        while done < bytes.len() {
+            match file.seek_write(&bytes[done..], offset + done as u64)? {
+                0 => return Err(io::ErrorKind::WriteZero.into()),
+                count => done += count,
+            }
+        }
+        Ok(())
+    }
+}

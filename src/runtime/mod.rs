@@ -1,0 +1,132 @@
+//! Devices, threads, memory, files, progress and interruption: what every operation runs on.
+
+pub mod files;
+mod memory;
+mod report;
+pub mod units;
+
+use std::str::FromStr;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crate::error::{Error, Result};
+pub use report::{DeviceShare, Event, Progress, Reporter, Timing};
+
+/// Where operations run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Device {
+    /// Whatever is fastest, and never a software adapter.
+    #[default]
+    Auto,
+    Cpu,
+    Gpu,
+    /// Divisible work is shared by every GPU and the CPU.
+    Both,
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "auto" => Ok(Self::Auto),
+            "cpu" => Ok(Self::Cpu),
+            "gpu" => Ok(Self::Gpu),
+            "both" => Ok(Self::Both),
+            _ => Err(Error::unknown("device", name, ["auto", "cpu", "gpu", "both"])),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub device: Device,
+    /// By default, one for each core that the process may use.
+    pub threads: Option<usize>,
+    /// Bytes of samples to hold at once; by default half of what the process may use.
+    pub memory: Option<u64>,
+    /// Receives notices, warnings, progress and timings; without one they are dropped.
+    pub reporter: Option<Arc<dyn Reporter>>,
+}
+
+/// A cheap handle to one engine's resources. Each is set up on first use.
+#[derive(Clone)]
+pub struct Runtime(Arc<Shared>);
+
+struct Shared {
+    settings: Settings,
+    device: Mutex<Device>,
+    interrupted: AtomicBool,
+    pool: OnceLock<Result<rayon::ThreadPool>>,
+    memory: OnceLock<u64>,
+}
+
+impl Default for Runtime {
+    fn default() -> Self {
+        Self::new(Settings::default())
+    }
+}
+
+impl Runtime {
+    pub fn new(settings: Settings) -> Self {
+        Self(Arc::new(Shared {
+            device: Mutex::new(settings.device),
+            settings,
+            interrupted: AtomicBool::new(false),
+            pool: OnceLock::new(),
+            memory: OnceLock::new(),
+        }))
+    }
+
+    pub fn device(&self) -> Device {
+        *lock(&self.0.device)
+    }
+
+    pub fn set_device(&self, device: Device) {
+        *lock(&self.0.device) = device;
+    }
+
+    pub fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.0.settings.threads.unwrap_or_else(cores)
+    }
+
+    /// Runs `work` with this engine's threads as rayon's pool.
+    pub fn parallel<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let pool = self.0.pool.get_or_init(|| {
+            let threads = self.threads();
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+            pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))
+        });
+        pool.as_ref().map_err(Error::clone)?.install(work)
+    }
+
+    /// Bytes of samples that an operation may hold at once.
+    pub fn memory(&self) -> u64 {
+        *self.0.memory.get_or_init(|| self.0.settings.memory.unwrap_or_else(|| self.allowed_memory() / 2))
+    }
+
+    /// Bytes that the machine, cgroup or Slurm job allows: the bound on anything that cannot stream.
+    pub fn allowed_memory(&self) -> u64 {
+        memory::allowed()
+    }
+
+    /// Asks the running operation to stop. Any thread may call it.
+    pub fn interrupt(&self) {
+        self.0.interrupted.store(true, Ordering::Relaxed);
+    }
+
+    pub fn clear_interrupt(&self) {
+        self.0.interrupted.store(false, Ordering::Relaxed);
+    }
+
+    /// Long loops call this several times a second.
+    pub fn check_interrupt(&self) -> Result<()> {
+        if self.0.interrupted.load(Ordering::Relaxed) { Err(Error::interrupted()) } else { Ok(()) }
+    }
+}
+
+/// Our locks guard plain values that a panic elsewhere leaves usable.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,49 @@
+//! Numbers as messages show them.
+
+/// A size in powers of 1024, as `--memory` takes it.
+pub fn bytes(count: f64) -> String {
+    scaled(count, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB", "PiB"])
+}
+
+/// A large count, as in "3.33 T".
+pub fn large(count: f64) -> String {
+    scaled(count, 1000.0, &["", "k", "M", "G", "T", "P"]).trim_end().to_owned()
+}
+
+fn scaled(mut value: f64, base: f64, units: &[&str]) -> String {
+    let mut unit = 0;
+    while value >= 999.5 && unit + 1 < units.len() {
+        value /= base;
+        unit += 1;
+    }
+    format!("{} {}", rounded(value, 3), units[unit])
+}
+
+/// At most `digits` significant digits, with an exponent only when very large or small.
+pub fn rounded(value: f64, digits: usize) -> String {
+    let value: f64 = format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value);
+    if value == 0.0 || (1e-4..1e9).contains(&value.abs()) {
+        format!("{}", value + 0.0)
+    } else {
+        format!("{value:e}")
+    }
+}
+
+/// "1 trace", "2 traces".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_their_leading_digits() {
+        assert_eq!(bytes(1.5 * 1024.0 * 1024.0), "1.5 MiB");
+        assert_eq!(large(3.3271e12), "3.33 T");
+        assert_eq!(large(12.0), "12");
+        assert_eq!(rounded(0.1 + 0.2, 6), "0.3");
+        assert_eq!(rounded(9.375e-11, 3), "9.38e-11");
+    }
+}

@@ -1,0 +1,1 @@
+//! The Rhai engine: language rules, bindings and diagnostics.

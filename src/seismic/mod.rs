@@ -1,0 +1,3 @@
+//! Seismic processing.
+
+pub mod migrate;

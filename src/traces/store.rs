@@ -1,0 +1,58 @@
+//! Computed samples, in memory when they fit and otherwise in a scratch file.
+
+use super::TraceSource;
+use crate::error::Result;
+use crate::runtime::Runtime;
+use crate::runtime::files::SharedFile;
+
+pub struct SampleStore {
+    traces: usize,
+    samples: usize,
+    place: Place,
+}
+
+enum Place {
+    Memory(Vec<f32>),
+    Scratch(SharedFile),
+}
+
+impl SampleStore {
+    /// Traces of zeros.
+    pub fn new(runtime: &Runtime, traces: usize, samples: usize) -> Result<Self> {
+        let bytes = (traces as u64).saturating_mul(samples as u64).saturating_mul(4);
+        // The operation that fills the store needs the rest.
+        let place = if bytes <= runtime.memory() / 4 {
+            Place::Memory(vec![0.0; traces * samples])
+        } else {
+            Place::Scratch(runtime.scratch(bytes)?)
+        };
+        Ok(Self { traces, samples, place })
+    }
+
+    /// Writes one or more whole traces, starting at `row`.
+    pub fn write(&mut self, row: usize, values: &[f32]) -> Result<()> {
+        let start = row * self.samples;
+        match &mut self.place {
+            Place::Memory(all) => all[start..][..values.len()].copy_from_slice(values),
+            Place::Scratch(file) => file.write_at(4 * start as u64, bytemuck::cast_slice(values))?,
+        }
+        Ok(())
+    }
+}
+
+impl TraceSource for SampleStore {
+    fn len(&self) -> usize {
+        self.traces
+    }
+
+    fn read_samples(&self, rows: &[usize], samples: &mut [f32]) -> Result<()> {
+        for (row, trace) in rows.iter().zip(samples.chunks_exact_mut(self.samples.max(1))) {
+            let start = row * self.samples;
+            match &self.place {
+                Place::Memory(all) => trace.copy_from_slice(&all[start..][..self.samples]),
+                Place::Scratch(file) => file.read_at(4 * start as u64, bytemuck::cast_slice_mut(trace))?,
+            }
+        }
+        Ok(())
+    }
+}
