@@ -19,3 +19,6 @@ mod script;
 
 #[doc(hidden)]
 pub mod cli;
+
+#[cfg(test)]
+mod testing;
