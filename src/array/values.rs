@@ -3,10 +3,10 @@
 use ndarray::{ArcArray, IxDyn};
 use num_complex::{Complex32, Complex64};
 
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 
 /// A type that arrays can hold.
-pub trait Element: Copy + Send + Sync + 'static {
+pub trait Element: Copy + Into<Scalar> + Send + Sync + 'static {
     const DTYPE: DType;
     fn wrap(values: ArcArray<Self, IxDyn>) -> Values;
     fn unwrap(values: &Values) -> Option<&ArcArray<Self, IxDyn>>;
@@ -14,8 +14,47 @@ pub trait Element: Copy + Send + Sync + 'static {
     fn narrow(value: Complex64) -> Self;
 }
 
+/// One element, at the widest precision of its kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scalar {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Complex(Complex64),
+}
+
+/// Evaluates `$body` with `$name` bound to the ndarray inside, whatever its element type.
+macro_rules! with_values {
+    ($values:expr, $name:ident => $body:expr) => {
+        match $values {
+            Values::Bool($name) => $body,
+            Values::Int64($name) => $body,
+            Values::Float32($name) => $body,
+            Values::Float64($name) => $body,
+            Values::Complex64($name) => $body,
+            Values::Complex128($name) => $body,
+        }
+    };
+}
+pub(super) use with_values;
+
+/// Calls a generic function with the element type that `$dtype` names.
+macro_rules! for_type {
+    ($dtype:expr, $function:ident($($argument:expr),*)) => {
+        match $dtype {
+            DType::Bool => $function::<bool>($($argument),*),
+            DType::Int64 => $function::<i64>($($argument),*),
+            DType::Float32 => $function::<f32>($($argument),*),
+            DType::Float64 => $function::<f64>($($argument),*),
+            DType::Complex64 => $function::<num_complex::Complex32>($($argument),*),
+            DType::Complex128 => $function::<num_complex::Complex64>($($argument),*),
+        }
+    };
+}
+pub(super) use for_type;
+
 macro_rules! element_types {
-    ($($variant:ident($type:ty) = $name:literal, $widen:expr, $narrow:expr;)*) => {
+    ($($variant:ident($type:ty) = $name:literal, $scalar:expr, $widen:expr, $narrow:expr;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum DType { $($variant),* }
 
@@ -29,6 +68,11 @@ macro_rules! element_types {
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name),* }
             }
+
+            /// Bytes in one element.
+            pub fn size(self) -> usize {
+                match self { $(Self::$variant => size_of::<$type>()),* }
+            }
         }
 
         impl Values {
@@ -40,6 +84,10 @@ macro_rules! element_types {
                 match self { $(Self::$variant(values) => values.shape()),* }
             }
 
+            pub(super) fn astype(&self, dtype: DType) -> Result<Self> {
+                Ok(match dtype { $(DType::$variant => Self::$variant(self.cast()?)),* })
+            }
+
             fn convert<T: Element>(&self) -> ArcArray<T, IxDyn> {
                 match self {
                     $(Self::$variant(values) => {
@@ -48,6 +96,13 @@ macro_rules! element_types {
                 }
             }
         }
+
+        $(impl From<$type> for Scalar {
+            fn from(value: $type) -> Self {
+                let scalar: fn($type) -> Self = $scalar;
+                scalar(value)
+            }
+        })*
 
         $(impl Element for $type {
             const DTYPE: DType = DType::$variant;
@@ -74,17 +129,29 @@ macro_rules! element_types {
 }
 
 element_types! {
-    Bool(bool) = "bool", |x| f64::from(x).into(), |z| z.re != 0.0;
-    Int64(i64) = "int64", |x| (x as f64).into(), |z| z.re as i64;
-    Float32(f32) = "float32", |x| f64::from(x).into(), |z| z.re as f32;
-    Float64(f64) = "float64", |x| x.into(), |z| z.re;
-    Complex64(Complex32) = "complex64", |z| Complex64::new(z.re.into(), z.im.into()), |z| Complex32::new(z.re as f32, z.im as f32);
-    Complex128(Complex64) = "complex128", |z| z, |z| z;
+    Bool(bool) = "bool", Scalar::Bool, |x| f64::from(x).into(), |z| z.re != 0.0;
+    Int64(i64) = "int64", Scalar::Int, |x| (x as f64).into(), |z| z.re as i64;
+    Float32(f32) = "float32", |x| Scalar::Float(x.into()), |x| f64::from(x).into(), |z| z.re as f32;
+    Float64(f64) = "float64", Scalar::Float, |x| x.into(), |z| z.re;
+    Complex64(Complex32) = "complex64", |z| Scalar::Complex(z.widen()),
+        |z| Complex64::new(z.re.into(), z.im.into()), |z| Complex32::new(z.re as f32, z.im as f32);
+    Complex128(Complex64) = "complex128", Scalar::Complex, |z| z, |z| z;
 }
 
 impl DType {
     pub fn is_complex(self) -> bool {
         matches!(self, Self::Complex64 | Self::Complex128)
+    }
+}
+
+impl std::str::FromStr for DType {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let known = || Self::ALL.iter().copied();
+        known()
+            .find(|dtype| dtype.name() == name)
+            .ok_or_else(|| Error::unknown("dtype", name, known().map(Self::name)))
     }
 }
 
