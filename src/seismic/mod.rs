@@ -1,3 +1,4 @@
 //! Seismic processing.
 
 pub mod migrate;
+pub mod synthetic;
