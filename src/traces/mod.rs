@@ -1,41 +1,110 @@
 //! Traces: samples `[trace, time]` that stream in blocks, with a column for each header.
 
+mod arrays;
+mod blocks;
+mod columns;
+pub mod fields;
+pub mod header;
+mod operations;
+mod rows;
 mod sampling;
+mod select;
 mod store;
+#[cfg(test)]
+mod tests;
 
+use std::fmt;
 use std::sync::Arc;
 
-pub use sampling::Sampling;
+pub use arrays::TraceOptions;
+pub use sampling::{Sampling, delay_onto};
 pub use store::SampleStore;
 
-use crate::array::Array;
-use crate::error::{Result, bail};
-use crate::runtime::Runtime;
+use crate::error::Result;
+use crate::runtime::units::counted;
+use columns::Columns;
+use fields::Field;
+use header::TraceHeader;
+use rows::Rows;
 
-/// Where samples and headers come from. Formats implement it.
-pub trait TraceSource: Send + Sync {
-    fn len(&self) -> usize;
-
+/// Where samples come from: a file, memory, or an operation on other traces.
+pub trait SampleSource: Send + Sync {
     /// Fills `samples` with the given traces, one after another. Many threads call it at once.
     fn read_samples(&self, rows: &[usize], samples: &mut [f32]) -> Result<()>;
+}
+
+/// A file of traces. Formats implement it.
+pub trait TraceSource: SampleSource {
+    fn name(&self) -> String;
+
+    /// Visits the header of each row in turn. When `only` is given, other fields may be left as zero.
+    fn read_headers(
+        &self,
+        rows: &[usize],
+        only: Option<&[Field]>,
+        visit: &mut dyn FnMut(&TraceHeader),
+    ) -> Result<()>;
+}
+
+/// What a file says of all its traces.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// SEG-Y's text header and then any extended ones, as stored.
+    pub text: Vec<u8>,
+    /// SEG-Y's binary header, big-endian.
+    pub binary: Option<[u8; 400]>,
+    /// "m", "ft", or "" when the file does not say.
+    pub length_unit: &'static str,
+    /// Whether each trace has more headers than the standard one, which is all that is kept.
+    pub has_extra_headers: bool,
 }
 
 /// A cheap handle to a set of traces.
 #[derive(Clone)]
 pub struct Traces {
-    source: Arc<dyn TraceSource>,
+    samples: Rows<dyn SampleSource>,
+    /// None for traces that came from no file.
+    headers: Rows<Option<Arc<dyn TraceSource>>>,
+    columns: Columns,
     sampling: Sampling,
-    columns: Vec<(String, Array)>,
+    provenance: Arc<Provenance>,
+    /// How many recorded operations it takes to produce a trace.
+    recorded: usize,
 }
 
 impl Traces {
+    pub fn from_source(
+        source: Arc<dyn TraceSource>,
+        len: usize,
+        sampling: Sampling,
+        provenance: Provenance,
+    ) -> Self {
+        Self {
+            headers: Rows::all(Arc::new(Some(source.clone())), len),
+            provenance: Arc::new(provenance),
+            ..Self::without_headers(source, len, sampling)
+        }
+    }
+
     /// Traces whose headers are all zero.
     pub fn from_store(store: SampleStore, sampling: Sampling) -> Self {
-        Self { source: Arc::new(store), sampling, columns: Vec::new() }
+        let len = store.len();
+        Self::without_headers(Arc::new(store), len, sampling)
+    }
+
+    fn without_headers(samples: Arc<dyn SampleSource>, len: usize, sampling: Sampling) -> Self {
+        Self {
+            samples: Rows::all(samples, len),
+            headers: Rows::all(Arc::new(None), len),
+            columns: Columns::default(),
+            sampling,
+            provenance: Arc::default(),
+            recorded: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.source.len()
+        self.samples.len()
     }
 
     pub fn sampling(&self) -> &Sampling {
@@ -44,37 +113,66 @@ impl Traces {
 
     /// Fills `samples` with the given traces, one after another. Many threads may call it at once.
     pub fn read_samples(&self, rows: &[usize], samples: &mut [f32]) -> Result<()> {
-        self.source.read_samples(rows, samples)
+        let count = self.sampling.count;
+        self.samples.for_each_run(rows, |source, rows, first| {
+            source.read_samples(rows, &mut samples[first * count..][..rows.len() * count])
+        })
     }
 
-    /// Header columns, decoded in one pass over the file. A standard header that was never set is zero.
-    pub fn columns<const N: usize>(&self, _runtime: &Runtime, names: [&str; N]) -> Result<[Array; N]> {
-        Ok(names.map(|name| match self.columns.iter().rfind(|column| column.0 == name) {
-            Some(column) => column.1.clone(),
-            None => Array::from_vec(vec![0_i64; self.len()]),
-        }))
-    }
-
-    pub fn with_column(mut self, name: &str, values: Array) -> Result<Self> {
-        if values.shape() != [self.len()] {
-            bail!("header `{name}` needs {} values, not an array of shape {:?}", self.len(), values.shape());
-        }
-        self.columns.push((name.to_owned(), values));
-        Ok(self)
+    /// Visits the file's own header of each row that has one, with its place in `rows`.
+    /// Columns that were assigned are not in it. When `only` is given, other fields may be left as zero.
+    pub fn read_headers(
+        &self,
+        rows: &[usize],
+        only: Option<&[Field]>,
+        mut visit: impl FnMut(usize, &TraceHeader),
+    ) -> Result<()> {
+        self.headers.for_each_run(rows, |source, rows, mut place| match source {
+            None => Ok(()),
+            Some(file) => file.read_headers(rows, only, &mut |header| {
+                visit(place, header);
+                place += 1;
+            }),
+        })
     }
 
     /// Takes the text header and the unit of length from the traces that these were made from.
-    pub fn derived_from(self, _input: &Traces) -> Self {
-        self
+    pub fn derived_from(self, input: &Traces) -> Self {
+        let Provenance { text, length_unit, .. } = &*input.provenance;
+        let provenance = Provenance { text: text.clone(), length_unit, ..Provenance::default() };
+        Self { provenance: Arc::new(provenance), ..self }
+    }
+
+    pub fn provenance(&self) -> &Provenance {
+        &self.provenance
     }
 
     /// "m", "ft", or "" when the file does not say.
     pub fn length_unit(&self) -> &str {
-        ""
+        self.provenance.length_unit
     }
 
-    /// How a message names a trace, as in "trace 17 of shots.sgy".
+    /// How a message names a trace, as in "trace 17 of shots.sgy". Traces count from 0, as indexes do.
     pub fn describe(&self, row: usize) -> String {
-        format!("trace {row}")
+        match self.headers.locate(row) {
+            (Some(file), row) => format!("trace {row} of {}", file.name()),
+            (None, _) => format!("trace {row}"),
+        }
+    }
+}
+
+impl fmt::Display for Traces {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {}", counted(self.len(), "trace"), self.sampling)?;
+        match self.length_unit() {
+            "ft" => f.write_str(", lengths in feet"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Traces {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }

@@ -1,7 +1,14 @@
 //! The axis along a trace.
 
+use std::f64::consts::PI;
+use std::fmt;
+
 use crate::array::Axis;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bail};
+use crate::runtime::units::{counted, rounded};
+
+/// Times that differ by less than this part of a sample are the same.
+const SAME_SAMPLE: f64 = 1e-6;
 
 /// Sample `k` of every trace lies at `t0 + k * dt`.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,5 +41,68 @@ impl Sampling {
             (Some(dt), "") => Axis::new("", "", self.t0, dt),
             (Some(dt), unit) => Axis::new("depth", unit, self.t0, dt),
         }
+    }
+
+    /// Refuses an interval or a start that a user gave and no axis can have.
+    pub fn check(dt: Option<f64>, t0: Option<f64>) -> Result<()> {
+        if let Some(dt) = dt.filter(|dt| !(dt.is_normal() && *dt > 0.0)) {
+            bail!("the sample interval must be a positive number, not {dt}");
+        }
+        if let Some(t0) = t0.filter(|t0| !t0.is_finite()) {
+            bail!("the time of the first sample must be a finite number, not {t0}");
+        }
+        Ok(())
+    }
+
+    /// Whether samples are equally far apart, to rounding.
+    pub fn has_interval_of(&self, other: &Self) -> bool {
+        self.unit == other.unit
+            && match (self.dt, other.dt) {
+                (Some(a), Some(b)) => (a - b).abs() <= SAME_SAMPLE * a,
+                (a, b) => a == b,
+            }
+    }
+
+    /// Whether the two are the same axis, to rounding.
+    pub fn matches(&self, other: &Self) -> bool {
+        self.count == other.count
+            && self.has_interval_of(other)
+            && (self.t0 - other.t0).abs() <= SAME_SAMPLE * self.dt.unwrap_or(0.0)
+    }
+
+    /// The samples that hold a trace of `count` which starts `shift` samples late.
+    pub fn count_with_delay(count: usize, shift: f64) -> usize {
+        count.saturating_add((shift - SAME_SAMPLE).ceil() as usize)
+    }
+}
+
+impl fmt::Display for Sampling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let measure = |value| format!("{} {}", rounded(value, 9), self.unit).trim_end().to_owned();
+        f.write_str(&counted(self.count, "sample"))?;
+        let Some(dt) = self.dt else { return f.write_str(" with no interval") };
+        let last = self.t0 + self.count.saturating_sub(1) as f64 * dt;
+        write!(f, " every {}, from {} to {}", measure(dt), rounded(self.t0, 9), measure(last))
+    }
+}
+
+/// Copies `trace` into `out`, `shift` samples later and with zeros around it.
+/// A fraction of a sample is interpolated with a Hann-windowed sinc.
+pub fn delay_onto(trace: &[f32], shift: f64, out: &mut [f32]) {
+    const HALF_WIDTH: i64 = 8;
+    out.fill(0.0);
+    let shift = shift.clamp(-(trace.len() as f64) - 1.0, out.len() as f64 + 1.0);
+    let mut add = |lag: i64, weight: f32| {
+        let from = trace.get((-lag).max(0) as usize..).unwrap_or_default();
+        let onto = out.get_mut(lag.max(0) as usize..).unwrap_or_default();
+        onto.iter_mut().zip(from).for_each(|(sum, sample)| *sum += weight * sample);
+    };
+    if (shift - shift.round()).abs() <= SAME_SAMPLE {
+        return add(shift.round() as i64, 1.0);
+    }
+    for lag in shift.floor() as i64 - HALF_WIDTH + 1..=shift.floor() as i64 + HALF_WIDTH {
+        let angle = PI * (lag as f64 - shift);
+        let window = 0.5 + 0.5 * (angle / HALF_WIDTH as f64).cos();
+        add(lag, (angle.sin() / angle * window) as f32);
     }
 }

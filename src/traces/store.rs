@@ -1,6 +1,6 @@
 //! Computed samples, in memory when they fit and otherwise in a scratch file.
 
-use super::TraceSource;
+use super::SampleSource;
 use crate::error::Result;
 use crate::runtime::Runtime;
 use crate::runtime::files::SharedFile;
@@ -29,6 +29,10 @@ impl SampleStore {
         Ok(Self { traces, samples, place })
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.traces
+    }
+
     /// Writes one or more whole traces, starting at `row`.
     pub fn write(&mut self, row: usize, values: &[f32]) -> Result<()> {
         let start = row * self.samples;
@@ -40,18 +44,17 @@ impl SampleStore {
     }
 }
 
-impl TraceSource for SampleStore {
-    fn len(&self) -> usize {
-        self.traces
-    }
-
+impl SampleSource for SampleStore {
     fn read_samples(&self, rows: &[usize], samples: &mut [f32]) -> Result<()> {
-        for (row, trace) in rows.iter().zip(samples.chunks_exact_mut(self.samples.max(1))) {
-            let start = row * self.samples;
+        let mut done = 0;
+        for run in rows.chunk_by(|&row, &next| next == row + 1) {
+            let (start, len) = (run[0] * self.samples, run.len() * self.samples);
+            let traces = &mut samples[done..][..len];
             match &self.place {
-                Place::Memory(all) => trace.copy_from_slice(&all[start..][..self.samples]),
-                Place::Scratch(file) => file.read_at(4 * start as u64, bytemuck::cast_slice_mut(trace))?,
+                Place::Memory(all) => traces.copy_from_slice(&all[start..][..len]),
+                Place::Scratch(file) => file.read_at(4 * start as u64, bytemuck::cast_slice_mut(traces))?,
             }
+            done += len;
         }
         Ok(())
     }

@@ -1,0 +1,124 @@
+//! Traces from an array, and an array from traces.
+
+use std::sync::Arc;
+
+use ndarray::{ArcArray, IxDyn};
+use rayon::prelude::*;
+
+use super::{Provenance, SampleSource, Sampling, Traces};
+use crate::array::{Array, Axis};
+use crate::error::{Result, bail};
+use crate::runtime::Runtime;
+use crate::runtime::units::bytes;
+
+/// The options of `traces`. What is left out comes from the array's axes.
+#[derive(Clone, Debug, Default)]
+pub struct TraceOptions {
+    pub dt: Option<f64>,
+    pub t0: Option<f64>,
+    pub headers: Vec<(String, Array)>,
+}
+
+struct InMemory {
+    samples: ArcArray<f32, IxDyn>,
+    count: usize,
+}
+
+impl SampleSource for InMemory {
+    fn read_samples(&self, rows: &[usize], samples: &mut [f32]) -> Result<()> {
+        let all = self.samples.as_slice().expect("a cast is in row-major order");
+        for (row, trace) in rows.iter().zip(samples.chunks_exact_mut(self.count)) {
+            trace.copy_from_slice(&all[row * self.count..][..self.count]);
+        }
+        Ok(())
+    }
+}
+
+impl Traces {
+    /// Traces from `[time]`, `[trace, time]` or `[i, j, time]`.
+    /// Without headers, a cube or an array whose first axis has positions is taken as a section.
+    pub fn from_array(samples: &Array, options: TraceOptions) -> Result<Self> {
+        let (count, leading) = match samples.shape() {
+            [leading @ .., count] if leading.len() <= 2 && *count > 0 => (*count, leading),
+            shape => bail!("an array of shape {shape:?} cannot be traces";
+                hint: "they are made from [time], [trace, time] or [i, j, time], with at least one sample"),
+        };
+        let sampling = sampling_of(count, &samples.axes()[leading.len()], &options)?;
+        let source = Arc::new(InMemory { samples: samples.cast()?, count });
+        let traces = Self::without_headers(source, leading.iter().product(), sampling);
+        let is_section = leading.len() == 2 || (leading.len() == 1 && !samples.axes()[0].is_index());
+        if is_section && options.headers.is_empty() {
+            return traces.with_bins_of(samples);
+        }
+        options
+            .headers
+            .into_iter()
+            .try_fold(traces, |traces, (name, values)| traces.with_column(&name, values))
+    }
+
+    /// Numbers the traces as the bins of the array that they came from, and places those whose axes are lengths.
+    pub fn with_bins_of(self, section: &Array) -> Result<Self> {
+        let leading = &section.axes()[..section.axes().len() - 1];
+        let across = if leading.len() == 2 { section.shape()[1] } else { 1 };
+        let len = self.len();
+        let index =
+            |axis: usize| (0..len).map(move |row| if axis == 0 { row / across } else { row % across });
+        let mut traces = self.with_column("cdp", Array::from_vec((1..=len as i64).collect()))?;
+        for (axis, name) in ["iline", "xline"].into_iter().enumerate() {
+            traces =
+                traces.with_column(name, Array::from_vec(index(axis).map(|i| i as i64 + 1).collect()))?;
+        }
+        for (number, (axis, name)) in leading.iter().zip(["cdpx", "cdpy"]).enumerate() {
+            let (length_unit, factor) = match axis.unit.as_str() {
+                "" if !axis.is_index() => ("", 1.0),
+                "m" => ("m", 1.0),
+                "km" => ("m", 1e3),
+                "ft" => ("ft", 1.0),
+                _ => continue,
+            };
+            let positions = index(number).map(|i| factor * axis.coordinate(i)).collect();
+            traces = traces.with_column(name, Array::from_vec(positions))?;
+            traces.provenance = Arc::new(Provenance { length_unit, ..Provenance::default() });
+        }
+        Ok(traces)
+    }
+
+    /// Every sample, as `[trace, time]`.
+    pub fn data(&self, runtime: &Runtime) -> Result<Array> {
+        let (len, count) = (self.len(), self.sampling.count);
+        let (needed, allowed) = (4.0 * len as f64 * count as f64, runtime.allowed_memory() as f64);
+        if needed > allowed {
+            bail!("the samples of {len} traces take {}, and only {} of memory is allowed",
+                bytes(needed), bytes(allowed);
+                hint: "select fewer traces first, or write them to a .npy file, which takes any number");
+        }
+        let mut samples = vec![0.0_f32; len * count];
+        let block = self.rows_in_a_block();
+        runtime.parallel(|| {
+            samples.par_chunks_mut(block * count.max(1)).enumerate().try_for_each(|(index, samples)| {
+                runtime.check_interrupt()?;
+                let rows: Vec<usize> = (index * block..len.min((index + 1) * block)).collect();
+                self.read_samples(&rows, samples)
+            })
+        })?;
+        let axes = vec![Axis::new("trace", "", 0.0, 1.0), self.sampling.axis()];
+        Array::from_shape(&[len, count], samples)?.with_axes(axes)
+    }
+}
+
+/// Times become seconds; any other unit is kept. An axis with no unit is time unless it is labelled depth.
+fn sampling_of(count: usize, axis: &Axis, options: &TraceOptions) -> Result<Sampling> {
+    let (unit, steps) = match axis.unit.as_str() {
+        "" if axis.label == "depth" => ("", 1.0),
+        "" | "s" => ("s", 1.0),
+        "ms" => ("s", 1e3),
+        "us" | "µs" => ("s", 1e6),
+        "ns" => ("s", 1e9),
+        "ps" => ("s", 1e12),
+        other => (other, 1.0),
+    };
+    let dt = options.dt.or((!axis.is_index()).then(|| axis.step / steps));
+    let t0 = options.t0.unwrap_or(axis.origin / steps);
+    Sampling::check(dt, Some(t0))?;
+    Ok(Sampling { count, dt, t0, unit: unit.to_owned() })
+}

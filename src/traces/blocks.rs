@@ -1,0 +1,47 @@
+//! Consuming traces in blocks, within the memory allowed.
+
+use rayon::prelude::*;
+
+use super::Traces;
+use crate::error::Result;
+use crate::runtime::Runtime;
+
+/// Small enough to stay in a core's cache while it is decoded and encoded.
+const SAMPLES_IN_A_BLOCK: usize = 1 << 17;
+
+impl Traces {
+    /// Reads and `prepare`s blocks on many threads, and hands the results to `consume` in order.
+    /// `prepare` gets the block's rows and samples.
+    pub fn stream<T: Send>(
+        &self,
+        runtime: &Runtime,
+        label: &str,
+        prepare: impl Fn(&[usize], Vec<f32>) -> Result<T> + Sync,
+        mut consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let block = self.rows_in_a_block();
+        let affordable = runtime.memory() / 8 / (8 * block * self.sampling.count.max(1)) as u64;
+        let wave = block * (2 * runtime.threads()).min(affordable as usize).max(1);
+        let progress = runtime.progress(label, self.len() as u64);
+        for start in (0..self.len()).step_by(wave) {
+            let rows: Vec<usize> = (start..self.len().min(start + wave)).collect();
+            let prepare_block = |rows: &[usize]| {
+                runtime.check_interrupt()?;
+                let mut samples = vec![0.0; rows.len() * self.sampling.count];
+                self.read_samples(rows, &mut samples)?;
+                prepare(rows, samples)
+            };
+            // Gathered before any fails, so that an error names the same trace on every run.
+            let prepared: Vec<Result<T>> =
+                runtime.parallel(|| Ok(rows.par_chunks(block).map(prepare_block).collect()))?;
+            prepared.into_iter().try_for_each(|block| consume(block?))?;
+            progress.advance(rows.len() as u64);
+        }
+        Ok(())
+    }
+
+    pub(super) fn rows_in_a_block(&self) -> usize {
+        // However short a trace is, its header takes the room of 60 samples.
+        (SAMPLES_IN_A_BLOCK / (self.sampling.count + 60)).max(1)
+    }
+}
