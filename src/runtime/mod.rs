@@ -1,8 +1,12 @@
 //! Devices, threads, memory, files, progress and interruption: what every operation runs on.
 
+mod devices;
 pub mod files;
+pub mod gpu;
 mod memory;
+pub mod queue;
 mod report;
+pub mod simd;
 pub mod units;
 
 use std::str::FromStr;
@@ -10,6 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::error::{Error, Result};
+pub use devices::Crew;
 pub use report::{DeviceShare, Event, Progress, Reporter, Timing};
 
 /// Where operations run.
@@ -45,6 +50,8 @@ pub struct Settings {
     pub threads: Option<usize>,
     /// Bytes of samples to hold at once; by default half of what the process may use.
     pub memory: Option<u64>,
+    /// The largest GPU buffer to ask for, when that is less than the adapter allows.
+    pub gpu_buffer_limit: Option<u64>,
     /// Receives notices, warnings, progress and timings; without one they are dropped.
     pub reporter: Option<Arc<dyn Reporter>>,
 }
@@ -59,6 +66,7 @@ struct Shared {
     interrupted: AtomicBool,
     pool: OnceLock<Result<rayon::ThreadPool>>,
     memory: OnceLock<u64>,
+    adapters: OnceLock<Vec<devices::Candidate>>,
 }
 
 impl Default for Runtime {
@@ -75,6 +83,7 @@ impl Runtime {
             interrupted: AtomicBool::new(false),
             pool: OnceLock::new(),
             memory: OnceLock::new(),
+            adapters: OnceLock::new(),
         }))
     }
 

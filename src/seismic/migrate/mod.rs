@@ -1,7 +1,17 @@
 //! Kirchhoff prestack time migration.
 
+mod bank;
+mod cpu;
+mod gpu;
 mod options;
+mod parcel;
 mod plan;
+mod slab;
+mod summation;
+#[cfg(test)]
+mod tests;
+
+use std::time::Instant;
 
 pub use options::{Grid, Operator, Options, Velocity};
 
@@ -9,15 +19,24 @@ use crate::array::Array;
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::traces::Traces;
+use plan::Plan;
+use summation::Setup;
+
+/// Contributions that one thread makes in a second, near enough to decide whether a GPU is worth opening.
+const THREAD_RATE: f64 = 1.5e9;
+/// Columns that a sample is taken to reach until the plan says: few enough that a wrong guess costs little.
+const GUESSED_COLUMNS: f64 = 200.0;
 
 /// Image traces, ordered by first grid index, then second, then offset class.
-pub fn migrate(
-    _runtime: &Runtime,
-    _data: &Traces,
-    _velocity: &Velocity,
-    _options: &Options,
-) -> Result<Traces> {
-    bail!("no summation kernel")
+pub fn migrate(runtime: &Runtime, data: &Traces, velocity: &Velocity, options: &Options) -> Result<Traces> {
+    let start = Instant::now();
+    let cpu_seconds = |contributions: f64| contributions / (THREAD_RATE * runtime.threads() as f64);
+    let guess = data.len() as f64 * data.sampling().count as f64 * GUESSED_COLUMNS;
+    let plan =
+        runtime.while_opening_gpus(cpu_seconds(guess), || Plan::new(runtime, data, velocity, options))?;
+    let setup = Setup::new(runtime, &plan)?;
+    let crew = runtime.crew(cpu_seconds(setup.contributions()))?;
+    plan.image_traces(data, setup.sum(data, &crew, start)?)
 }
 
 /// Migrates a zero-offset section `[x, time]` or cube `[x, y, time]`, placed by its axes.

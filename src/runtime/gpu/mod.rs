@@ -1,0 +1,176 @@
+//! An open GPU: its buffers, pipelines and transfers, with every failure returned as an error.
+
+pub(super) mod adapters;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use wgpu::{Buffer, BufferUsages};
+
+use super::Runtime;
+use crate::error::{Error, Result};
+
+/// Large transfers go in parts of this many bytes, so that staging memory stays small.
+const TRANSFER: u64 = 16 << 20;
+
+pub struct Gpu {
+    pub name: String,
+    /// Emulated on the CPU's own cores.
+    pub is_software: bool,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    lost: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    pub(super) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Self> {
+        let info = adapter.get_info();
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: limits,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|cause| Error::new(format!("cannot open {}: {cause}", info.name)))?;
+        let lost = Arc::new(OnceLock::new());
+        let note = Arc::clone(&lost);
+        device.set_device_lost_callback(move |_, cause| drop(note.set(cause)));
+        Ok(Self { is_software: adapters::is_software(&info), name: info.name, device, queue, lost })
+    }
+
+    /// The most bytes that a shader can see through one binding.
+    pub fn binding_limit(&self) -> u64 {
+        let limits = self.device.limits();
+        // Some drivers compute byte offsets in signed 32-bit numbers.
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(i32::MAX as u64)
+    }
+
+    /// Runs GPU calls, which must all be made in here: outside an error scope, wgpu panics on any failure.
+    pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let filters =
+            [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        // Polling a lost device panics even so.
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let cause = match (self.lost.get(), errors.first(), outcome) {
+            (None, None, Ok(result)) => return result,
+            (Some(cause), ..) => format!("the device was lost ({cause})"),
+            (_, Some(wgpu::Error::OutOfMemory { .. }), _) => "out of memory".to_owned(),
+            (_, Some(error), _) => error.to_string(),
+            (_, None, Err(_)) => "the driver failed".to_owned(),
+        };
+        Err(Error::new(cause).within(&self.name).hint("run with --device cpu to do without it"))
+    }
+
+    pub fn buffer(&self, bytes: u64, usage: BufferUsages) -> Buffer {
+        let size = bytes.max(16);
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A buffer of zeros for shaders to read and write.
+    pub fn storage(&self, bytes: u64) -> Buffer {
+        self.buffer(bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
+    }
+
+    /// Compiles a shader's `main` without run-time checks, which cost several percent.
+    ///
+    /// # Safety
+    /// The shader must stay within its buffers and leave every loop, on all the data that it will be given.
+    pub unsafe fn trusted_pipeline(&self, source: &str, constants: &[(&str, f64)]) -> wgpu::ComputePipeline {
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
+        // SAFETY: the caller's promise.
+        let module = unsafe {
+            self.device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
+        };
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &module,
+            entry_point: Some("main"),
+            compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
+            cache: None,
+        })
+    }
+
+    /// Binds whole buffers to group 0, numbered in order.
+    pub fn bind(&self, pipeline: &wgpu::ComputePipeline, buffers: &[&Buffer]) -> wgpu::BindGroup {
+        let entry =
+            |(binding, buffer)| wgpu::BindGroupEntry { binding, resource: Buffer::as_entire_binding(buffer) };
+        let entries: Vec<_> = (0..).zip(buffers.iter().copied()).map(entry).collect();
+        let layout = pipeline.get_bind_group_layout(0);
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries,
+        })
+    }
+
+    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<wgpu::SubmissionIndex> {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue
+            .submit([encoder.finish()])
+            .ok_or_else(|| Error::new("the driver refused work").within(&self.name))
+    }
+
+    /// Waits for a submission to end, or for an interruption.
+    pub fn wait(&self, runtime: &Runtime, submission: &wgpu::SubmissionIndex) -> Result<()> {
+        loop {
+            runtime.check_interrupt()?;
+            let timeout = Some(Duration::from_millis(100));
+            match self
+                .device
+                .poll(wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout })
+            {
+                Ok(_) => return Ok(()),
+                Err(wgpu::PollError::Timeout) => {}
+                Err(cause) => return Err(Error::new(cause.to_string()).within(&self.name)),
+            }
+        }
+    }
+
+    pub fn upload(&self, runtime: &Runtime, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
+        for (offset, part) in (0..).step_by(TRANSFER as usize).zip(bytes.chunks(TRANSFER as usize)) {
+            if offset > 0 {
+                self.wait(runtime, &self.submit(|_| {})?)?;
+            }
+            self.queue.write_buffer(buffer, offset, part);
+        }
+        Ok(())
+    }
+
+    /// Hands `receive` the start of `buffer` a part at a time, beside the matching part of `values`.
+    pub fn download(
+        &self,
+        runtime: &Runtime,
+        buffer: &Buffer,
+        values: &mut [f32],
+        receive: impl Fn(&mut [f32], &[f32]) -> Result<()>,
+    ) -> Result<()> {
+        let staging =
+            self.buffer(TRANSFER.min(buffer.size()), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        for (offset, part) in (0..).step_by(TRANSFER as usize).zip(values.chunks_mut(TRANSFER as usize / 4)) {
+            let bytes = size_of_val(part) as u64;
+            let copied =
+                self.submit(|encoder| encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, bytes))?;
+            staging.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
+            self.wait(runtime, &copied)?;
+            let view = staging
+                .get_mapped_range(..bytes)
+                .map_err(|cause| Error::new(cause.to_string()).within(&self.name))?;
+            receive(part, bytemuck::cast_slice(&view))?;
+            drop(view);
+            staging.unmap();
+        }
+        Ok(())
+    }
+}

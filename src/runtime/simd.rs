@@ -1,0 +1,222 @@
+//! Vector instructions chosen at run time, with the few operations that pulp's common trait lacks.
+
+use pulp::Simd;
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug)]
+pub enum Vectors {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(pulp::x86::V4),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(pulp::x86::V3),
+    #[cfg(target_arch = "aarch64")]
+    Neon(pulp::aarch64::Neon),
+    Portable,
+}
+
+/// Work written once for every instruction set. `run` and all that it calls must be `#[inline(always)]`,
+/// or they are compiled without the instructions.
+pub trait Kernel {
+    fn run<S: Lanes>(self, simd: S);
+}
+
+impl Vectors {
+    /// Widest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let sets = [
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V4::try_new().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V3::try_new().map(Self::Avx2),
+            #[cfg(target_arch = "aarch64")]
+            pulp::aarch64::Neon::try_new().map(Self::Neon),
+            Some(Self::Portable),
+        ];
+        sets.into_iter().flatten()
+    }
+
+    pub fn widest() -> Self {
+        Self::available().next().unwrap_or(Self::Portable)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "AVX-512",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "AVX2",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "NEON",
+            Self::Portable => "portable",
+        }
+    }
+
+    pub fn run(self, kernel: impl Kernel) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => Simd::vectorize(simd, Bound(simd, kernel)),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => Simd::vectorize(simd, Bound(simd, kernel)),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(simd) => Simd::vectorize(simd, Bound(simd, kernel)),
+            Self::Portable => kernel.run(pulp::Scalar),
+        }
+    }
+}
+
+/// Carries a kernel and its own token into pulp's `#[target_feature]` function.
+struct Bound<S, K>(S, K);
+
+impl<S: Lanes, K: Kernel> pulp::WithSimd for Bound<S, K> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<T: Simd>(self, _: T) {
+        self.1.run(self.0);
+    }
+}
+
+/// Vectors of 32-bit lanes.
+pub trait Lanes: Simd {
+    const COUNT: usize = Self::F32_LANES;
+
+    /// Lane `i` of the result is lane `picks[i]` of `window`. Every pick must be below `COUNT`.
+    fn pick(self, window: Self::u32s, picks: Self::u32s) -> Self::u32s;
+
+    /// Whether every lane is below `COUNT`.
+    fn are_picks(self, picks: Self::u32s) -> bool;
+
+    /// `1 / sqrt(x)` for positive, normal `x`, to a few units in the last place.
+    #[inline(always)]
+    fn inverse_root(self, x: Self::f32s) -> Self::f32s {
+        self.div_f32s(self.splat_f32s(1.0), self.sqrt_f32s(x))
+    }
+
+    /// `sqrt(a) + sqrt(b)` for positive, normal values, to a few units in the last place.
+    #[inline(always)]
+    fn sum_of_roots(self, a: Self::f32s, b: Self::f32s) -> Self::f32s {
+        self.add_f32s(self.sqrt_f32s(a), self.sqrt_f32s(b))
+    }
+
+    #[inline(always)]
+    fn load(self, values: &[f32]) -> Self::f32s {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..Self::COUNT]))
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [f32], vector: Self::f32s) {
+        values[..Self::COUNT].copy_from_slice(bytemuck::cast_slice(&[vector]));
+    }
+
+    #[inline(always)]
+    fn bits(self, vector: Self::f32s) -> Self::u32s {
+        bytemuck::cast(vector)
+    }
+
+    #[inline(always)]
+    fn floats(self, bits: Self::u32s) -> Self::f32s {
+        bytemuck::cast(bits)
+    }
+
+    #[inline(always)]
+    fn shift_left(self, bits: Self::u32s, by: u32) -> Self::u32s {
+        self.wrapping_dyn_shl_u32s(bits, self.splat_u32s(by))
+    }
+
+    #[inline(always)]
+    fn shift_right(self, bits: Self::u32s, by: u32) -> Self::u32s {
+        self.wrapping_dyn_shr_u32s(bits, self.splat_u32s(by))
+    }
+
+    /// Clamps to 0..=1.
+    #[inline(always)]
+    fn saturate(self, x: Self::f32s) -> Self::f32s {
+        self.min_f32s(self.max_f32s(x, self.splat_f32s(0.0)), self.splat_f32s(1.0))
+    }
+}
+
+impl Lanes for pulp::Scalar {
+    #[inline(always)]
+    fn pick(self, window: u32, _: u32) -> u32 {
+        window
+    }
+
+    #[inline(always)]
+    fn are_picks(self, pick: u32) -> bool {
+        pick == 0
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use bytemuck::cast;
+    use pulp::Simd;
+    use pulp::x86::{V3, V4};
+
+    use super::Lanes;
+
+    /// One Newton step from an estimate of `1 / sqrt(x)`, to `factor / sqrt(x)`.
+    #[inline(always)]
+    fn refine<S: Simd>(simd: S, x: S::f32s, estimate: S::f32s, scaled: S::f32s) -> S::f32s {
+        let error = simd.negate_mul_add_f32s(simd.mul_f32s(x, estimate), estimate, simd.splat_f32s(3.0));
+        simd.mul_f32s(simd.mul_f32s(scaled, simd.splat_f32s(0.5)), error)
+    }
+
+    impl Lanes for V3 {
+        #[inline(always)]
+        fn pick(self, window: Self::u32s, picks: Self::u32s) -> Self::u32s {
+            cast(self.avx2._mm256_permutevar8x32_epi32(cast(window), cast(picks)))
+        }
+
+        #[inline(always)]
+        fn are_picks(self, picks: Self::u32s) -> bool {
+            self.avx._mm256_testz_si256(cast(picks), cast(self.splat_u32s(!7))) != 0
+        }
+
+        #[inline(always)]
+        fn inverse_root(self, x: Self::f32s) -> Self::f32s {
+            let estimate = cast(self.avx._mm256_rsqrt_ps(cast(x)));
+            refine(self, x, estimate, estimate)
+        }
+    }
+
+    impl Lanes for V4 {
+        #[inline(always)]
+        fn pick(self, window: Self::u32s, picks: Self::u32s) -> Self::u32s {
+            cast(self.avx512f._mm512_permutexvar_epi32(cast(picks), cast(window)))
+        }
+
+        #[inline(always)]
+        fn are_picks(self, picks: Self::u32s) -> bool {
+            self.avx512f._mm512_test_epi32_mask(cast(picks), cast(self.splat_u32s(!15))) == 0
+        }
+
+        #[inline(always)]
+        fn inverse_root(self, x: Self::f32s) -> Self::f32s {
+            let estimate = cast(self.avx512f._mm512_rsqrt14_ps(cast(x)));
+            refine(self, x, estimate, estimate)
+        }
+
+        // A 512-bit square root takes some twenty cycles on Intel cores.
+        #[inline(always)]
+        fn sum_of_roots(self, a: Self::f32s, b: Self::f32s) -> Self::f32s {
+            self.mul_add_f32s(a, self.inverse_root(a), self.mul_f32s(b, self.inverse_root(b)))
+        }
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+impl Lanes for pulp::aarch64::Neon {
+    #[inline(always)]
+    fn pick(self, window: Self::u32s, picks: Self::u32s) -> Self::u32s {
+        // NEON picks bytes: lane n is bytes 4n to 4n + 3.
+        let bytes =
+            self.add_u32s(self.mul_u32s(picks, self.splat_u32s(0x0404_0404)), self.splat_u32s(0x0302_0100));
+        pulp::cast(self.neon.vqtbl1q_u8(pulp::cast(window), pulp::cast(bytes)))
+    }
+
+    #[inline(always)]
+    fn are_picks(self, picks: Self::u32s) -> bool {
+        self.neon.vmaxvq_u32(pulp::cast(picks)) < 4
+    }
+}

@@ -1,0 +1,84 @@
+//! The summation on the CPU: banks are built a trace to a thread, then summed a few columns to a thread.
+
+mod bank;
+mod sum;
+
+use rayon::prelude::*;
+
+use super::parcel::{Parcel, Spread};
+use super::slab::TINY;
+use super::summation::{Pass, Setup};
+use crate::error::Result;
+use crate::runtime::DeviceShare;
+use crate::runtime::queue::Worker;
+use crate::runtime::simd::Vectors;
+
+/// Neighbouring columns read much the same part of a bank, so these many are summed from it while it is in cache.
+const COLUMNS: usize = 8;
+/// The banks of one batch should stay in the last-level cache.
+const BATCH_BYTES: usize = 4 << 20;
+
+pub struct Summer<'a> {
+    setup: &'a Setup<'a>,
+    vectors: Vectors,
+    /// `(tau / 2)^2` at each sample, and at each knot.
+    vertical2: Vec<f32>,
+    knot_vertical2: Vec<f32>,
+    banks: Vec<f32>,
+}
+
+impl<'a> Summer<'a> {
+    pub fn new(setup: &'a Setup<'a>, vectors: Vectors) -> Self {
+        let timeline = setup.timeline;
+        let vertical2 = |tau: f32| 0.25 * tau * tau + TINY;
+        Self {
+            setup,
+            vectors,
+            vertical2: (0..timeline.length())
+                .map(|place| vertical2((timeline.start + place as f32).max(timeline.t0)))
+                .collect(),
+            knot_vertical2: (0..timeline.knots())
+                .map(|knot| vertical2(timeline.start + 16.0 * knot as f32))
+                .collect(),
+            banks: Vec::new(),
+        }
+    }
+
+    pub fn worker<'w>(&'w mut self, pass: Pass<'w>, image: &'w mut [f32]) -> Worker<'w, Parcel> {
+        Box::new(move |parcels| {
+            let traces: Vec<_> = parcels.iter().flat_map(Parcel::traces).collect();
+            let runtime = self.setup.runtime;
+            let bank_bytes = self.setup.bank.bytes();
+            let batch = (BATCH_BYTES / bank_bytes)
+                .max(4 * runtime.threads())
+                .min(runtime.memory() as usize / 8 / bank_bytes);
+            let batch = traces.len().div_ceil(traces.len().div_ceil(batch.max(1)));
+            runtime.parallel(|| traces.chunks(batch).try_for_each(|traces| self.add(pass, traces, image)))
+        })
+    }
+
+    pub fn traffic(&self) -> DeviceShare {
+        DeviceShare { device: self.setup.runtime.describe_cpu(self.vectors), ..DeviceShare::default() }
+    }
+
+    fn add(&mut self, pass: Pass, traces: &[(Spread, &[f32])], image: &mut [f32]) -> Result<()> {
+        let Self { setup, vectors, .. } = *self;
+        let rows = setup.bank.rows_for(pass.class);
+        let words = rows * 4 * setup.bank.stride;
+        if self.banks.len() < traces.len() * words {
+            self.banks.resize(traces.len() * words, 0.0);
+        }
+        self.banks.par_chunks_mut(words).zip(traces).for_each_init(
+            || bank::Scratch::new(&setup.bank),
+            |scratch, (rows, (_, samples))| {
+                vectors.run(bank::Build { bank: &setup.bank, samples, rows, scratch })
+            },
+        );
+        let blocks = image.par_chunks_mut(COLUMNS * setup.timeline.length()).enumerate().with_max_len(1);
+        blocks.try_for_each(|(block, image)| {
+            let first_column = block * COLUMNS;
+            vectors.run(sum::Sum { summer: self, pass, traces, rows, first_column, image });
+            setup.runtime.check_interrupt()
+        })
+    }
+}

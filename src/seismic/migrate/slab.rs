@@ -1,0 +1,223 @@
+//! The image as devices hold it: tiles of neighbouring columns, gathered into slabs that fit in memory.
+//!
+//! Times are in samples. A column is cut into groups of 16 samples, each of which reads one row of the bank.
+//! Groups start at multiples of 16 samples from time zero, so that a delay does not move them.
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use super::plan::Plan;
+
+pub const TILE: usize = 64;
+pub const GROUP: usize = 16;
+/// Where the unused columns of a tile lie: beyond every radius, yet safe to square.
+const NOWHERE: f32 = 1e15;
+const LARGEST_RADIUS: f32 = 1e12;
+/// Keeps a traveltime's square positive at a source's own position and time zero.
+pub const TINY: f32 = 1e-6;
+
+/// The time axis of a column in memory.
+#[derive(Clone, Copy)]
+pub struct Timeline {
+    /// Unused samples before the first.
+    pub lead: usize,
+    pub groups: usize,
+    /// The time of the first group's first sample.
+    pub start: f32,
+    /// The time of the first sample that is used.
+    pub t0: f32,
+}
+
+impl Timeline {
+    pub fn new(plan: &Plan) -> Self {
+        let t0 = plan.t0 / plan.dt;
+        let lead = t0.round().rem_euclid(GROUP as f64) as usize;
+        Self {
+            lead,
+            groups: (lead + plan.samples).div_ceil(GROUP),
+            start: (t0 - lead as f64) as f32,
+            t0: t0 as f32,
+        }
+    }
+
+    pub fn length(&self) -> usize {
+        self.groups * GROUP
+    }
+
+    /// The groups' edges, with room to load a whole vector at any of them.
+    pub fn knots(&self) -> usize {
+        self.groups.next_multiple_of(16) + 16
+    }
+
+    /// Bytes of [`Group`]s that a slab needs for each column.
+    pub fn table_bytes(&self, plan: &Plan) -> usize {
+        if plan.velocity_is_lateral() { self.groups * size_of::<Group>() + 8 * self.knots() } else { 0 }
+    }
+}
+
+/// The operator over one group of samples. Mirrors the layout that migrate.wgsl reads.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Group {
+    /// The square of the samples needed to travel a unit of length.
+    pub slowness2: [f32; GROUP],
+    /// 5 / radius: the taper is `5 - distance * taper_rate`, clamped to 0..=1.
+    pub taper_rate: [f32; GROUP],
+    pub offset_limit: [f32; GROUP],
+}
+
+/// A box with sides along x and y. Mirrors `Bounds` in migrate.wgsl.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Bounds {
+    low: [f32; 2],
+    high: [f32; 2],
+}
+
+impl Bounds {
+    fn around(points: &[[f32; 2]]) -> Self {
+        let used = || points.iter().filter(|point| point[0] != NOWHERE);
+        Self {
+            low: [0, 1].map(|axis| used().fold(NOWHERE, |low, point| low.min(point[axis]))),
+            high: [0, 1].map(|axis| used().fold(-NOWHERE, |high, point| high.max(point[axis]))),
+        }
+    }
+
+    pub fn distance2(&self, point: [f32; 2]) -> f32 {
+        let [x, y] =
+            [0, 1].map(|axis| (self.low[axis] - point[axis]).max(point[axis] - self.high[axis]).max(0.0));
+        x * x + y * y
+    }
+}
+
+/// The order in which columns are held.
+pub struct Tiling {
+    shape: [usize; 2],
+    tile_shape: [usize; 2],
+    /// Each tile's place among the tiles, along a Z-shaped curve so that any run of them is compact.
+    order: Vec<[usize; 2]>,
+}
+
+impl Tiling {
+    pub fn new(shape: [usize; 2]) -> Self {
+        let narrow = shape[0].min(shape[1]).next_power_of_two().min(8);
+        let tile_shape = if shape[0] < shape[1] { [narrow, TILE / narrow] } else { [TILE / narrow, narrow] };
+        let order = z_order([0, 1].map(|axis| shape[axis].div_ceil(tile_shape[axis])));
+        Self { shape, tile_shape, order }
+    }
+
+    pub fn tiles(&self) -> usize {
+        self.order.len()
+    }
+
+    /// The columns of each slab of at most `tiles` tiles; None where a tile overhangs the grid.
+    pub fn slabs(&self, tiles: usize) -> impl Iterator<Item = Vec<Option<usize>>> {
+        let within = z_order(self.tile_shape);
+        self.order.chunks(tiles).map(move |tiles| {
+            let column = |tile: &[usize; 2], place: &[usize; 2]| {
+                let [i, j] = [0, 1].map(|axis| tile[axis] * self.tile_shape[axis] + place[axis]);
+                (i < self.shape[0] && j < self.shape[1]).then(|| i * self.shape[1] + j)
+            };
+            tiles.iter().flat_map(|tile| within.iter().map(move |place| column(tile, place))).collect()
+        })
+    }
+}
+
+fn z_order(shape: [usize; 2]) -> Vec<[usize; 2]> {
+    let spread =
+        |index: usize| (0..32).fold(0_u64, |bits, bit| bits | (index as u64 >> bit & 1) << (2 * bit));
+    let mut places: Vec<_> = (0..shape[0]).flat_map(|i| (0..shape[1]).map(move |j| [i, j])).collect();
+    places.sort_by_cached_key(|&[i, j]| spread(i) << 1 | spread(j));
+    places
+}
+
+/// Whole tiles of the image, with the tables that summing into them needs.
+pub struct Slab {
+    pub columns: Vec<Option<usize>>,
+    pub positions: Vec<[f32; 2]>,
+    pub tile_bounds: Vec<Bounds>,
+    pub bounds: Bounds,
+    /// Whether the tables have a row for each column, rather than one for all.
+    pub lateral: bool,
+    pub groups: Vec<Group>,
+    /// A row is `slowness2` at each knot, and then each group's range: the squared distance from a midpoint
+    /// beyond which nothing reaches the group, because of the radius or the trace's end.
+    pub knots: Vec<f32>,
+    /// The greatest range of all.
+    pub range2: f32,
+}
+
+impl Slab {
+    /// Call within the runtime's threads.
+    pub fn new(plan: &Plan, timeline: Timeline, columns: Vec<Option<usize>>) -> Self {
+        let positions: Vec<_> =
+            columns.iter().map(|column| column.map_or([NOWHERE; 2], |column| plan.columns[column])).collect();
+        let lateral = plan.velocity_is_lateral();
+        let rows = if lateral { &columns[..] } else { &[Some(0)] };
+        let mut groups = vec![Group::zeroed(); rows.len() * timeline.groups];
+        let mut knots = vec![0.0; rows.len() * 2 * timeline.knots()];
+        let range2 =
+            (rows, groups.par_chunks_mut(timeline.groups), knots.par_chunks_mut(2 * timeline.knots()))
+                .into_par_iter()
+                .map(|(column, groups, knots)| {
+                    column.map_or(0.0, |column| tabulate(plan, timeline, column, groups, knots))
+                })
+                .reduce(|| 0.0, f32::max);
+        let tile_bounds = positions.chunks(TILE).map(Bounds::around).collect();
+        Self {
+            columns,
+            tile_bounds,
+            bounds: Bounds::around(&positions),
+            positions,
+            lateral,
+            groups,
+            knots,
+            range2,
+        }
+    }
+}
+
+/// Fills one column's row of the tables, and returns its greatest range.
+fn tabulate(plan: &Plan, timeline: Timeline, column: usize, groups: &mut [Group], knots: &mut [f32]) -> f32 {
+    let mut velocity = vec![0.0; plan.samples];
+    plan.velocity(column, &mut velocity);
+    let sample = |place: usize| place.saturating_sub(timeline.lead).min(plan.samples - 1);
+    let slowness2 = |sample: usize| (velocity[sample] * plan.dt as f32).powi(-2);
+    let end = timeline.t0 + plan.samples as f32;
+
+    let (knot_slowness2, ranges2) = knots.split_at_mut(timeline.knots());
+    for (knot, value) in knot_slowness2.iter_mut().enumerate() {
+        *value = slowness2(sample(knot * GROUP));
+    }
+    for (index, (group, range2)) in groups.iter_mut().zip(&mut *ranges2).enumerate() {
+        for lane in 0..GROUP {
+            let sample = sample(index * GROUP + lane);
+            let seconds = (plan.t0 + sample as f64 * plan.dt) as f32;
+            let radius = plan.radius(velocity[sample], seconds).min(LARGEST_RADIUS);
+            group.slowness2[lane] = slowness2(sample);
+            group.taper_rate[lane] = 5.0 / radius;
+            group.offset_limit[lane] = plan.offset_limit(velocity[sample], seconds);
+            // No offset arrives sooner than zero offset does.
+            let tau = timeline.t0 + sample as f32;
+            let in_time = (end - tau) * (end + tau) / (4.0 * group.slowness2[lane]);
+            if tau > 0.0 {
+                *range2 = range2.max(in_time.min(radius * radius));
+            }
+        }
+    }
+    ranges2.iter().copied().fold(0.0, f32::max)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slabs_hold_every_column_once() {
+        for shape in [[1, 1], [200, 1], [1, 70], [3, 50], [17, 9], [64, 64]] {
+            let mut columns: Vec<usize> = Tiling::new(shape).slabs(3).flatten().flatten().collect();
+            columns.sort_unstable();
+            assert_eq!(columns, (0..shape[0] * shape[1]).collect::<Vec<_>>());
+        }
+    }
+}

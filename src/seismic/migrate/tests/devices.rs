@@ -1,0 +1,86 @@
+//! The image does not depend on what sums it, or on how the work is cut.
+
+use std::time::Instant;
+
+use super::super::plan::Plan;
+use super::super::summation::Setup;
+use super::*;
+use crate::array::Array;
+use crate::runtime::Crew;
+use crate::runtime::simd::Vectors;
+
+/// A coarse line, and a cube of ragged tiles with every option that changes the inner loop.
+fn cases() -> [(Traces, Velocity, Options); 2] {
+    let line = Survey::new(128, 1, 50.0, 4);
+    let cube = Survey { nt: 203, max_offset: 600.0, ..Survey::new(21, 18, 30.0, 2) };
+    let field = (0..21 * 18 * 203).map(|index| 1500.0 + (index / 203) as f32 + 3.0 * (index % 203) as f32);
+    let velocity = Velocity::Array(Array::from_shape(&[21, 18, 203], field.collect()).unwrap());
+    let options = Options {
+        offsets: Some(vec![0.0, 400.0, 800.0]),
+        stretch_mute: Some(0.4),
+        aperture: Some(200.0),
+        ..cube.options()
+    };
+    let noise = cube.traces_of(&cube.geometry(), &cube.noise(21 * 18 * 2), 0.022);
+    [(line.traces(), line.velocity(), line.options()), (noise, velocity, options)]
+}
+
+fn assert_agrees_with_the_cpu(other: impl Fn(&Traces, &Velocity, &Options) -> Array2<f32>) {
+    for (data, velocity, options) in cases() {
+        let misfit = misfit(
+            &other(&data, &velocity, &options),
+            &image(&runtime(Device::Cpu), &data, &velocity, &options),
+        );
+        println!("{:.4}% from the CPU", 100.0 * misfit);
+        assert!(misfit < 1e-3, "{misfit} from the CPU");
+    }
+}
+
+#[test]
+fn gpu_and_both_agree_with_the_cpu() {
+    let Some(gpu) = gpu() else { return };
+    for runtime in [gpu, runtime(Device::Both)] {
+        assert_agrees_with_the_cpu(|data, velocity, options| image(&runtime, data, velocity, options));
+    }
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_image() {
+    let runtime = runtime(Device::Cpu);
+    for vectors in Vectors::available() {
+        println!("{}", vectors.name());
+        assert_agrees_with_the_cpu(|data, velocity, options| {
+            let plan = Plan::new(&runtime, data, velocity, options).unwrap();
+            let crew = Crew { gpus: Vec::new(), cpu: Some(vectors) };
+            let sums = Setup::new(&runtime, &plan).unwrap().sum(data, &crew, Instant::now()).unwrap();
+            samples(&runtime, &plan.image_traces(data, sums).unwrap())
+        });
+    }
+}
+
+#[test]
+fn an_image_larger_than_memory_is_summed_in_slabs() {
+    assert_agrees_with_the_cpu(|data, velocity, options| {
+        let (runtime, heard) = Runtime::listening(Settings {
+            device: Device::Cpu,
+            memory: Some(1 << 20),
+            ..Settings::default()
+        });
+        let image = image(&runtime, data, velocity, options);
+        assert!(heard.text().contains("slabs"), "{}", heard.text());
+        image
+    });
+}
+
+#[test]
+fn an_image_larger_than_a_gpu_binding_is_summed_in_slabs() {
+    let Some(_) = gpu() else { return };
+    assert_agrees_with_the_cpu(|data, velocity, options| {
+        let settings =
+            Settings { device: Device::Both, gpu_buffer_limit: Some(400_000), ..Settings::default() };
+        let (runtime, heard) = Runtime::listening(settings);
+        let image = image(&runtime, data, velocity, options);
+        assert!(heard.text().contains("slabs"), "{}", heard.text());
+        image
+    });
+}
