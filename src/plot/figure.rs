@@ -1,0 +1,176 @@
+//! What surrounds the data: a title, a frame, ticks and labels.
+
+use super::Options;
+use super::canvas::{Area, Canvas, Rgb, Type};
+use super::ruler::{Ruler, Tick};
+use super::section::LARGEST;
+
+pub const INK: Rgb = [32, 32, 32];
+const FAINT_INK: Rgb = [100, 100, 100];
+const GRID: Rgb = [228, 228, 228];
+
+/// Everything is sized from the text, and that from the picture, so a larger one is the same but sharper.
+pub struct Figure {
+    pub canvas: Canvas,
+    /// Where the data goes.
+    pub plot: Area,
+    /// The width of a thin line.
+    pub stroke: usize,
+    text: Type,
+    width: usize,
+}
+
+enum Side {
+    Left,
+    Right,
+}
+
+impl Figure {
+    /// Writes the headings, and leaves room for a ruler along the left and the bottom.
+    pub fn new(options: &Options, part: Option<&str>, left: &Ruler, has_color_bar: bool) -> Self {
+        let [width, height] = options.size.map(|side| side as f32);
+        let size = ((width * height).sqrt() / 52.0).min(width.min(height) / 20.0).max(10.0).round();
+        let text = Type { size, color: INK, anchor: 0.5, upright: false };
+        let canvas = Canvas::white(options.size);
+        let title = options.title.as_deref().filter(|title| !title.is_empty());
+        let headings = [(title, 1.35, INK), (part, 0.95, FAINT_INK)];
+        let headings =
+            headings.into_iter().filter_map(|(words, scale, color)| Some((words?, scale * size, color)));
+
+        let top = 1.1 * size + headings.clone().map(|heading| 1.3 * heading.1).sum::<f32>();
+        let plot =
+            Area { left: 0, top: top as usize, width: 0, height: (height - top - 3.8 * size) as usize };
+        let stroke = (size / 16.0).round() as usize;
+        let mut figure = Self { canvas, plot, stroke, text, width: options.size[0] };
+        let margin = figure.widest(&figure.upright_ticks(left)) + 3.0 * size;
+        let margins = [margin, if has_color_bar { 8.6 * size } else { 2.0 * size }]
+            .map(|margin| margin.min(0.4 * width));
+        (figure.plot.left, figure.plot.width) =
+            (margins[0] as usize, (width - margins[0] - margins[1]) as usize);
+
+        let (mut y, centre) = (0.7 * size, figure.x(0.5));
+        for (words, size, color) in headings {
+            let words = figure.canvas.shortened(words, size, 2.0 * centre.min(width - centre) - size);
+            figure.canvas.text(&words, [centre, y + 0.55 * size], Type { size, color, ..text });
+            y += 1.3 * size;
+        }
+        figure
+    }
+
+    fn x(&self, position: f64) -> f32 {
+        self.plot.left as f32 + position as f32 * self.plot.width as f32
+    }
+
+    fn y(&self, position: f64) -> f32 {
+        self.plot.top as f32 + position as f32 * self.plot.height as f32
+    }
+
+    /// A length in units of the text's size, in pixels.
+    fn pixels(&self, length: f32) -> usize {
+        (length * self.text.size).round() as usize
+    }
+
+    fn widest(&self, ticks: &[Tick]) -> f32 {
+        ticks.iter().map(|tick| self.canvas.measure(&tick.text, self.text.size)).fold(0.0, f32::max)
+    }
+
+    fn upright_ticks(&self, ruler: &Ruler) -> Vec<Tick> {
+        ruler.ticks((self.plot.height / self.pixels(3.0)).clamp(3, 12))
+    }
+
+    fn level_ticks(&self, ruler: &Ruler) -> Vec<Tick> {
+        let room = self.widest(&ruler.ticks(12)) + 2.0 * self.text.size;
+        ruler.ticks(((self.plot.width as f32 / room) as usize).min(12))
+    }
+
+    /// A line from the plot's top to its bottom.
+    pub fn divide(&mut self, position: f64, color: Rgb) {
+        let left = self.x(position) as usize - self.stroke / 2;
+        self.canvas.fill(Area { left, width: self.stroke, ..self.plot }, color);
+    }
+
+    pub fn grid(&mut self, bottom: &Ruler, left: &Ruler) {
+        for tick in self.level_ticks(bottom) {
+            self.divide(tick.position, GRID);
+        }
+        for tick in self.upright_ticks(left) {
+            let top = self.y(tick.position) as usize - self.stroke / 2;
+            self.canvas.fill(Area { top, height: self.stroke, ..self.plot }, GRID);
+        }
+    }
+
+    /// Outlines the plot and labels two of its edges.
+    pub fn frame(&mut self, bottom: &Ruler, left: &Ruler) {
+        self.outline(self.plot);
+        self.upright_ruler(self.plot, left, Side::Left);
+        let (size, top) = (self.text.size, self.plot.bottom());
+        let mut clear_from = 0.0;
+        for tick in self.level_ticks(bottom) {
+            let (x, half) = (self.x(tick.position), 0.5 * self.canvas.measure(&tick.text, size));
+            let mark = Area {
+                left: x as usize - self.stroke / 2,
+                top,
+                width: self.stroke,
+                height: self.pixels(0.35),
+            };
+            if x - half >= clear_from && x + half <= self.width as f32 {
+                self.canvas.fill(mark, INK);
+                self.canvas.text(&tick.text, [x, top as f32 + 1.05 * size], self.text);
+                clear_from = x + half + 0.5 * size;
+            }
+        }
+        let label = self.canvas.shortened(&bottom.label, size, self.plot.width as f32);
+        self.canvas.text(&label, [self.x(0.5), top as f32 + 2.5 * size], self.text);
+    }
+
+    /// A bar beside the plot, given the colour at each fraction of the way up it.
+    pub fn color_bar(&mut self, ruler: &Ruler, color: impl Fn(f64) -> Rgb) {
+        let bar = Area { left: self.plot.right() + self.pixels(1.0), width: self.pixels(1.1), ..self.plot };
+        self.canvas.paint(bar, |_, y| color(1.0 - (y as f64 + 0.5) / bar.height as f64));
+        self.outline(bar);
+        self.upright_ruler(bar, ruler, Side::Right);
+    }
+
+    fn outline(&mut self, area: Area) {
+        let line = self.stroke;
+        let (left, top) = (area.left - line, area.top - line);
+        for top in [top, area.bottom()] {
+            self.canvas.fill(Area { left, top, width: area.width + 2 * line, height: line }, INK);
+        }
+        for left in [left, area.right()] {
+            self.canvas.fill(Area { left, width: line, ..area }, INK);
+        }
+    }
+
+    fn upright_ruler(&mut self, area: Area, ruler: &Ruler, side: Side) {
+        let (size, length, ticks) = (self.text.size, self.pixels(0.35), self.upright_ticks(ruler));
+        let (edge, outwards, left, anchor) = match side {
+            Side::Left => (area.left as f32, -1.0, area.left - length, 1.0),
+            Side::Right => (area.right() as f32, 1.0, area.right(), 0.0),
+        };
+        for tick in &ticks {
+            let y = self.y(tick.position);
+            self.canvas.fill(
+                Area { left, top: y as usize - self.stroke / 2, width: length, height: self.stroke },
+                INK,
+            );
+            self.canvas.text(&tick.text, [edge + outwards * 0.6 * size, y], Type { anchor, ..self.text });
+        }
+        let label = self.canvas.shortened(&ruler.label, size, area.height as f32);
+        let x = edge + outwards * (self.widest(&ticks) + 1.6 * size);
+        self.canvas.text(&label, [x, self.y(0.5)], Type { upright: true, ..self.text });
+    }
+}
+
+/// Limits that a value can be placed between, even when they were equal, absent or at the ends of float64's range.
+pub fn usable(limits: [f64; 2]) -> [f64; 2] {
+    let [low, high] = limits.map(|limit| limit.clamp(-LARGEST, LARGEST));
+    let largest = low.abs().max(high.abs());
+    if low > high || largest < 1e-290 {
+        [-1.0, 1.0]
+    } else if high - low <= 1e-13 * largest {
+        [low - 0.1 * largest, high + 0.1 * largest]
+    } else {
+        [low, high]
+    }
+}

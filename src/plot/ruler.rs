@@ -1,0 +1,151 @@
+//! The labelled edge of a plot: where ticks fall and what they say.
+
+use crate::array::Axis;
+use crate::runtime::units::rounded;
+
+/// Positions are fractions of the edge's length.
+pub struct Ruler {
+    pub label: String,
+    marks: Marks,
+}
+
+enum Marks {
+    /// The values at the two ends, and the least step between ticks.
+    Linear {
+        ends: [f64; 2],
+        finest: f64,
+    },
+    Runs(Vec<Run>),
+}
+
+/// Neighbouring traces that share a header value.
+struct Run {
+    value: f64,
+    start: f64,
+    end: f64,
+}
+
+#[derive(Debug)]
+pub struct Tick {
+    pub position: f64,
+    pub text: String,
+}
+
+impl Ruler {
+    pub fn between(label: &str, ends: [f64; 2]) -> Self {
+        Self { label: label.to_owned(), marks: Marks::Linear { ends, finest: 0.0 } }
+    }
+
+    /// An edge that reaches half a sample beyond the first and last of an axis.
+    pub fn along(axis: &Axis, count: usize) -> Self {
+        let ends = [-0.5, count as f64 - 0.5].map(|k| axis.origin + k * axis.step);
+        if !(ends[1] - ends[0]).is_normal() {
+            return Self::along(&Axis::default(), count);
+        }
+        let (prefix, scale) = prefix(&axis.unit, ends[0].abs().max(ends[1].abs()));
+        let label = match (axis.label.as_str(), axis.unit.as_str()) {
+            ("", "") if axis.is_index() => "index".to_owned(),
+            (label, "") => label.to_owned(),
+            ("", unit) => format!("{prefix}{unit}"),
+            (label, unit) => format!("{label} ({prefix}{unit})"),
+        };
+        let counts = axis.unit.is_empty() && axis.origin.fract() == 0.0 && axis.step.fract() == 0.0;
+        Self { label, marks: Marks::Linear { ends: ends.map(|end| end / scale), finest: f64::from(counts) } }
+    }
+
+    /// An edge along traces that have these values of a header.
+    pub fn of_header(name: &str, unit: &str, values: &[f64]) -> Self {
+        let step = values.get(1).map_or(0.0, |second| second - values[0]);
+        if step != 0.0 && values.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() <= 1e-6 * step.abs())
+        {
+            return Self::along(&Axis::new(name, unit, values[0], step), values.len());
+        }
+        let mut done = 0;
+        let runs = values.chunk_by(|a, b| a == b).map(|run| {
+            let [start, end] = [done, done + run.len()].map(|k| k as f64 / values.len() as f64);
+            done += run.len();
+            Run { value: run[0], start, end }
+        });
+        let label = if unit.is_empty() { name.to_owned() } else { format!("{name} ({unit})") };
+        Self { label, marks: Marks::Runs(runs.collect()) }
+    }
+
+    /// Up to about `most` ticks, in order of position.
+    pub fn ticks(&self, most: usize) -> Vec<Tick> {
+        let most = most.max(2);
+        match &self.marks {
+            &Marks::Linear { ends: [start, end], finest } => {
+                let (low, high) = (start.min(end), start.max(end));
+                let step = round_step(low, high, most).max(finest);
+                let first = (low / step - 1e-9).ceil();
+                let values = (0..=most)
+                    .map(|k| (first + k as f64) * step)
+                    .filter(|&value| value <= high + 1e-9 * step);
+                let tick = |value: f64| Tick {
+                    position: ((value - start) / (end - start)).clamp(0.0, 1.0),
+                    text: number(value, step, high.max(-low)),
+                };
+                let mut ticks: Vec<Tick> = values.map(tick).collect();
+                ticks.sort_by(|a, b| a.position.total_cmp(&b.position));
+                ticks
+            }
+            Marks::Runs(runs) => {
+                let [first, last] = [&runs[0], &runs[runs.len() - 1]].map(|run| run.value);
+                let step = round_step(first.min(last), first.max(last), most);
+                let mut chosen: Vec<&Run> = runs.iter().filter(|run| run.value % step == 0.0).collect();
+                if runs.len() <= most || !(most / 3..=most + 1).contains(&chosen.len()) {
+                    chosen = runs.iter().step_by(runs.len().div_ceil(most)).collect();
+                }
+                let tick = |run: &Run| Tick {
+                    position: 0.5 * (run.start + run.end),
+                    text: rounded(run.value, 9).replace('-', "−"),
+                };
+                chosen.into_iter().map(tick).collect()
+            }
+        }
+    }
+
+    /// Where one gather ends and the next begins, if there are at most `most` among these traces.
+    pub fn boundaries(&self, traces: usize, most: usize) -> Vec<f64> {
+        match &self.marks {
+            Marks::Runs(runs) if runs.len() <= most.min(traces / 2) => {
+                runs[1..].iter().map(|run| run.start).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The SI prefix that keeps radar's and radio's numbers short, and what it stands for.
+fn prefix(unit: &str, largest: f64) -> (&'static str, f64) {
+    match unit {
+        "s" if largest < 1e-9 => ("p", 1e-12),
+        "s" if largest < 2e-6 => ("n", 1e-9),
+        "s" if largest < 1e-3 => ("µ", 1e-6),
+        "s" if largest < 0.2 => ("m", 1e-3),
+        "Hz" if largest >= 2e9 => ("G", 1e9),
+        "Hz" if largest >= 2e6 => ("M", 1e6),
+        "Hz" if largest >= 1e4 => ("k", 1e3),
+        _ => ("", 1.0),
+    }
+}
+
+/// The least of 1, 2 or 5 times a power of ten that cuts the span into at most `most` parts.
+fn round_step(low: f64, high: f64, most: usize) -> f64 {
+    let least = (high - low) / most as f64;
+    let decade = 10_f64.powf(least.log10().floor());
+    decade * [1.0, 2.0, 5.0].into_iter().find(|digit| digit * decade >= least).unwrap_or(10.0)
+}
+
+/// A tick's value, with the digits that tell it from its neighbours.
+fn number(value: f64, step: f64, largest: f64) -> String {
+    let last_digit = (step.log10() + 1e-9).floor();
+    let text = if (1e-3..1e8).contains(&largest) {
+        format!("{:.*}", (-last_digit).clamp(0.0, 15.0) as usize, value + 0.0)
+    } else if value == 0.0 {
+        "0".to_owned()
+    } else {
+        format!("{value:.*e}", ((value.abs().log10() + 1e-9).floor() - last_digit).clamp(0.0, 15.0) as usize)
+    };
+    text.replace('-', "−")
+}
