@@ -42,9 +42,8 @@ def main() -> bool:
         image = read_image(output, survey)
 
     size = (folder / "survey.sgy").stat().st_size
-    print(
-        f"{size / 1e9:.2f} GB, {size / (options.memory << 20):.1f} times --memory, migrated in {seconds:.1f} s"
-    )
+    ratio = size / (options.memory << 20)
+    print(f"{size / 1e9:.2f} GB, {ratio:.1f} times --memory, migrated in {seconds:.1f} s")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     # So narrow an aperture changes a reflector's amplitude and phase, but not where its energy lies.
     energy, tau = inner_mean(image) ** 2, np.arange(survey.nt) * survey.dt
