@@ -1,0 +1,124 @@
+//! Divides the live traces into offset classes, and weighs each within its class.
+
+use rayon::prelude::*;
+
+use super::super::Options;
+use super::bins::Bins;
+use super::census::Census;
+use super::lattice::Cell;
+use super::mutes::MutedFold;
+use super::plane::{Point, range};
+use super::positions::Positions;
+use super::weights::Coverage;
+use super::{OffsetClass, PlacedTrace};
+use crate::error::{Result, bail};
+use crate::runtime::Runtime;
+use crate::runtime::units::{counted, rounded};
+
+fn class_of(offset: f32, options: &Options) -> Option<usize> {
+    let Some(edges) = &options.offsets else { return Some(0) };
+    let passed = edges.partition_point(|&edge| edge as f32 <= offset.abs());
+    (1..edges.len()).contains(&passed).then(|| passed - 1)
+}
+
+pub fn check_offsets(positions: &Positions, options: &Options) -> Result<()> {
+    if let Some([first, .., last]) = options.offsets.as_deref()
+        && positions.offsets.iter().all(|&offset| class_of(offset, options).is_none())
+    {
+        let [near, far] = range(positions.offsets.iter().map(|offset| f64::from(offset.abs())));
+        bail!("no trace falls in `offsets`, from {first} up to {last}: the data's run from {} to {}",
+            rounded(near, 6), rounded(far, 6);
+            hint: "a class holds its lower edge but not its upper one");
+    }
+    Ok(())
+}
+
+/// The classes, and the greatest fold of any bin in one.
+pub fn divide(
+    runtime: &Runtime,
+    positions: &Positions,
+    bins: &Bins,
+    census: &Census,
+    options: &Options,
+) -> Result<(Vec<OffsetClass>, usize)> {
+    let centres: Vec<f64> = match &options.offsets {
+        Some(edges) => edges.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).collect(),
+        None => vec![0.0],
+    };
+    let mut members: Vec<Vec<u32>> = vec![Vec::new(); centres.len()];
+    let mut outside = 0;
+    for (k, (&row, &offset)) in positions.rows.iter().zip(&positions.offsets).enumerate() {
+        match class_of(offset, options) {
+            _ if !census.live[row as usize] => {}
+            Some(class) => members[class].push(k as u32),
+            None => outside += 1,
+        }
+    }
+    let empty = members.iter().filter(|members| members.is_empty()).count();
+    if empty == members.len() {
+        runtime.warn("migrate: every trace is dead, so the image is zero");
+    } else if empty > 0 {
+        runtime
+            .warn(format!("migrate: no live trace falls in {empty} of the {} offset classes", members.len()));
+    }
+    if outside > 0 {
+        runtime.notice(format!("migrate: `offsets` leaves out {}", counted(outside, "trace")));
+    }
+    let longest = range(positions.offsets.iter().map(|offset| f64::from(offset.abs())))[1];
+    if positions.arms.is_empty() && bins.line.is_none() && longest > bins.steps()[0] {
+        runtime.warn(
+            "migrate: the headers give offsets but no azimuths, so offsets are laid along the first axis",
+        );
+    }
+    let survey = Survey { positions, bins, census, stretch_mute: options.stretch_mute.is_some() };
+    let classes = members.par_iter().zip(centres).map(|(members, centre)| {
+        runtime.check_interrupt()?;
+        Ok(survey.class(members, centre))
+    });
+    let (classes, folds): (Vec<OffsetClass>, Vec<usize>) = classes.collect::<Result<_>>()?;
+    Ok((classes, folds.into_iter().max().unwrap_or(0)))
+}
+
+struct Survey<'a> {
+    positions: &'a Positions,
+    bins: &'a Bins,
+    census: &'a Census,
+    stretch_mute: bool,
+}
+
+impl Survey<'_> {
+    fn class(&self, members: &[u32], centre: f64) -> (OffsetClass, usize) {
+        let Self { positions, bins, census, stretch_mute } = *self;
+        let (weights, spacing, fold) = weigh(members, bins);
+        let (turn, middle) = (bins.turn(), bins.middle());
+        let narrow = |point: Point| [point.re as f32, point.im as f32];
+        let place = |(&k, weight): (&u32, f32)| {
+            let k = k as usize;
+            let (midpoint, offset) = ((positions.midpoints[k] - middle) * turn, positions.offsets[k]);
+            let arm = positions.arms.get(k).map_or((f64::from(offset) / 2.0).into(), |arm| arm * turn);
+            let (source, receiver) = (narrow(midpoint - arm), narrow(midpoint + arm));
+            PlacedTrace { row: positions.rows[k] as usize, source, receiver, offset: offset.abs(), weight }
+        };
+        let traces: Vec<PlacedTrace> = members.par_iter().zip(weights).map(place).collect();
+        let steps = bins.steps();
+        let spacing = [0, 1].map(|axis| (spacing[axis] * steps[axis]) as f32);
+        let muted = MutedFold::new(&traces, &census.mutes, stretch_mute, steps, spacing, fold);
+        (OffsetClass { traces, spacing, centre, muted }, fold)
+    }
+}
+
+/// Each member's weight, the spacing of their bins, and the greatest fold.
+fn weigh(members: &[u32], bins: &Bins) -> (Vec<f32>, [f64; 2], usize) {
+    let mut sorted: Vec<(Cell, u32)> =
+        members.iter().zip(0..).map(|(&k, n)| (bins.cells[k as usize], n)).collect();
+    sorted.par_sort_unstable();
+    let gathers = || sorted.chunk_by(|a, b| a.0 == b.0);
+    let live: Vec<Cell> = gathers().map(|gather| gather[0].0).collect();
+    let coverage = Coverage::of(&live, bins.steps());
+    let (mut weights, size) = (vec![0.0; members.len()], bins.size());
+    for (gather, covered) in gathers().zip(coverage.bins) {
+        let weight = (size * covered / gather.len() as f64) as f32;
+        gather.iter().for_each(|&(_, n)| weights[n as usize] = weight);
+    }
+    (weights, coverage.spacing, gathers().map(<[_]>::len).max().unwrap_or(0))
+}

@@ -1,0 +1,181 @@
+//! A checked migration: everything that the devices need to know, and nothing of how they sum.
+//!
+//! Positions are in the survey's frame: float32 lengths from the middle of the data, with x and y along the
+//! data's own bin axes. On a line x is the distance along it and y is 0.
+
+mod bins;
+mod census;
+mod checks;
+mod classes;
+mod headers;
+mod image;
+mod lattice;
+mod layout;
+mod mutes;
+mod numbering;
+mod path;
+mod periodicity;
+mod plane;
+mod positions;
+mod units;
+mod velocity;
+mod weights;
+
+use super::{Operator, Options, Velocity};
+use crate::error::Result;
+use crate::runtime::Runtime;
+use crate::traces::{SampleStore, Traces};
+use bins::Bins;
+use census::Census;
+use headers::Headers;
+use image::ImageGrid;
+use mutes::MutedFold;
+use positions::Positions;
+use velocity::VelocityField;
+
+pub struct Plan {
+    pub operator: Operator,
+    pub samples: usize,
+    /// Seconds.
+    pub dt: f64,
+    pub t0: f64,
+    /// Image traces along each grid axis.
+    pub shape: [usize; 2],
+    /// The position of each image column `i * shape[1] + j`.
+    pub columns: Vec<[f32; 2]>,
+    pub classes: Vec<OffsetClass>,
+    pub antialias: bool,
+    /// The largest magnitude of any live sample.
+    pub peak: f32,
+    grid: ImageGrid,
+    velocity: VelocityField,
+    /// The radius over `v tau`, and its bounds.
+    cone: f32,
+    least_radius: f32,
+    greatest_radius: f32,
+    /// The offset limit over `v tau`.
+    stretch: Option<f32>,
+}
+
+pub struct OffsetClass {
+    /// The live traces, in the order of their rows. There may be none.
+    pub traces: Vec<PlacedTrace>,
+    /// The distance between the class's live bins along x and y, for anti-aliasing. On a line y's is 0.
+    pub spacing: [f32; 2],
+    /// The `offset` of its image traces.
+    centre: f64,
+    muted: Option<MutedFold>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PlacedTrace {
+    pub row: usize,
+    pub source: [f32; 2],
+    pub receiver: [f32; 2],
+    /// What [`Plan::offset_limit`] is compared with.
+    pub offset: f32,
+    /// The length (on a line) or area that the trace stands for.
+    pub weight: f32,
+}
+
+impl Plan {
+    pub fn new(runtime: &Runtime, data: &Traces, velocity: &Velocity, options: &Options) -> Result<Self> {
+        checks::options(options)?;
+        let dt = checks::time_axis(data)?;
+        let speeds = velocity::checked_range(velocity, data.length_unit())?;
+        runtime.parallel(|| Self::lay_out(runtime, data, velocity, options, dt, speeds))
+    }
+
+    fn lay_out(
+        runtime: &Runtime,
+        data: &Traces,
+        velocity: &Velocity,
+        options: &Options,
+        dt: f64,
+        [slowest, fastest]: [f64; 2],
+    ) -> Result<Self> {
+        let (samples, t0) = (data.sampling().count, data.sampling().t0);
+        let (headers, stated_mutes) = Headers::read(runtime, data)?;
+        let mut positions = Positions::new(runtime, data, headers, options, slowest * dt)?;
+        let bins = Bins::new(runtime, &mut positions, options)?;
+        let grid = ImageGrid::new(runtime, &bins, options, samples)?;
+
+        let cone = options.max_dip.to_radians().tan() / 2.0;
+        let aperture = options.aperture.unwrap_or(f64::INFINITY);
+        let bin = bins.steps().into_iter().fold(0.0, f64::max);
+        let depth = fastest * (t0 + dt * (samples - 1) as f64);
+        let reach = (cone.min(0.5) * depth).max(bin).min(aperture);
+        let (columns, span) = grid.columns(runtime, &bins, reach)?;
+        let velocity = VelocityField::new(velocity, slowest, &grid, data.sampling())?;
+        classes::check_offsets(&positions, options)?;
+
+        let census = Census::take(runtime, data, &positions, stated_mutes)?;
+        positions.check_strays(runtime, data, &census, options)?;
+        let (classes, fold) = classes::divide(runtime, &positions, &bins, &census, options)?;
+        runtime.notice(format!("migrate: {}, fold up to {fold}; image of {grid}", bins.summary(data)));
+        // Past 1.25 spans the taper touches nothing, so a larger radius changes nothing.
+        let greatest_radius = aperture.min(1.25 * span + bin);
+        Ok(Self {
+            operator: bins.operator(),
+            samples,
+            dt,
+            t0,
+            shape: grid.shape,
+            columns,
+            classes,
+            antialias: options.antialias,
+            peak: census.peak,
+            grid,
+            velocity,
+            cone: cone as f32,
+            least_radius: bin as f32,
+            greatest_radius: greatest_radius as f32,
+            stretch: options.stretch_mute.map(|s| (s * (2.0 + s)).sqrt().min(1e12) as f32),
+        })
+    }
+
+    /// Whether columns differ in velocity.
+    pub fn velocity_is_lateral(&self) -> bool {
+        self.velocity.is_lateral()
+    }
+
+    /// Fills `velocity` with a column's value at each sample.
+    pub fn velocity(&self, column: usize, velocity: &mut [f32]) {
+        self.velocity.fill(column, velocity);
+    }
+
+    pub fn slowest_velocity(&self) -> f32 {
+        self.velocity.slowest
+    }
+
+    /// How far from its midpoint a trace contributes at vertical time `tau`: always positive and finite.
+    pub fn radius(&self, velocity: f32, tau: f32) -> f32 {
+        (self.cone * (velocity * tau)).max(self.least_radius).min(self.greatest_radius)
+    }
+
+    pub fn has_stretch_mute(&self) -> bool {
+        self.stretch.is_some()
+    }
+
+    /// A trace contributes at vertical time `tau` only if its offset is at most this.
+    pub fn offset_limit(&self, velocity: f32, tau: f32) -> f32 {
+        self.stretch.map_or(f32::MAX, |stretch| stretch * (velocity * tau.max(0.0)))
+    }
+
+    /// Scales a summed column up for the part of the fold that mutes took away.
+    pub fn restore_muted_fold(&self, class: usize, column: usize, image: &mut [f32]) {
+        let Some(muted) = &self.classes[class].muted else { return };
+        let mut velocity = vec![0.0; self.samples];
+        self.velocity(column, &mut velocity);
+        let tau: Vec<f32> = (0..self.samples).map(|k| (self.t0 + k as f64 * self.dt) as f32).collect();
+        let limit: Vec<f32> = velocity.iter().zip(&tau).map(|(&v, &tau)| self.offset_limit(v, tau)).collect();
+        muted.restore(self.columns[column], &tau, &velocity, &limit, image);
+    }
+
+    /// Gives the image, whose row is `column * classes.len() + class`, its headers.
+    pub fn image_traces(&self, data: &Traces, image: SampleStore) -> Result<Traces> {
+        let offsets: Vec<f64> = self.classes.iter().map(|class| class.centre).collect();
+        let image = Traces::from_store(image, data.sampling().clone()).derived_from(data);
+        self.grid.label(image, &offsets)
+    }
+}

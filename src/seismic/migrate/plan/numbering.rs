@@ -1,0 +1,60 @@
+//! How `cdp`, `iline` and `xline` count bins.
+
+use super::headers::Numbers;
+use super::lattice::{Cell, Lattice};
+use super::plane::Point;
+
+/// One of the three headers, read as an index from its least value.
+#[derive(Clone, Copy)]
+pub struct Counter {
+    name: usize,
+    least: i64,
+    increment: i64,
+}
+
+impl Counter {
+    /// None if the header never changes, or spans more than any survey's bins could.
+    pub fn of(numbers: &[Numbers], name: usize) -> Option<Self> {
+        let values = || numbers.iter().map(|numbers| i64::from(numbers[name]));
+        let (least, greatest) = (values().min()?, values().max()?);
+        let increment =
+            values().fold(0, |common, value| if common == 1 { 1 } else { gcd(value - least, common) });
+        (increment > 0 && (greatest - least) / increment < 1 << 30).then_some(Self { name, least, increment })
+    }
+
+    pub fn index(self, numbers: &Numbers) -> i32 {
+        ((i64::from(numbers[self.name]) - self.least) as u32 / self.increment as u32) as i32
+    }
+}
+
+fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+/// Bin `[i, j]` has the number `first + i steps[0] + j steps[1]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Numbering {
+    pub first: i64,
+    pub steps: [i64; 2],
+}
+
+impl Numbering {
+    /// The rule that nearly all of the traces' numbers follow, if there is one and they are set.
+    pub fn fit(cells: &[Cell], numbers: &[Numbers], name: usize, rank: usize) -> Option<Self> {
+        let members = || cells.iter().zip(numbers).map(|(&cell, numbers)| (cell, i64::from(numbers[name])));
+        let first = i64::from(numbers[0][name]);
+        if members().all(|(_, number)| number == first) {
+            return (first != 0).then_some(Self { first, steps: [0, 0] });
+        }
+        let plane = members().map(|(cell, number)| (cell, Point::from(number as f64)));
+        let Lattice { origin, steps } = Lattice::regress(plane, rank)?;
+        let whole = |value: Point| i64::from(value.re.round() as i32);
+        let rule = Self { first: whole(origin), steps: steps.map(whole) };
+        let followers = members().filter(|&(cell, number)| rule.at(cell.map(i64::from)) == number).count();
+        (10 * followers >= 8 * cells.len()).then_some(rule)
+    }
+
+    pub fn at(self, [i, j]: [i64; 2]) -> i64 {
+        self.first + i * self.steps[0] + j * self.steps[1]
+    }
+}

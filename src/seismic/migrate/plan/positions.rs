@@ -1,0 +1,276 @@
+//! Each trace's midpoint and offset, from whichever headers hold them.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use rayon::prelude::*;
+
+use super::super::Options;
+use super::census::Census;
+use super::headers::{CDP, Headers, ILINE, Numbers, XLINE};
+use super::lattice::Lattice;
+use super::numbering::Counter;
+use super::path::Path;
+use super::plane::{Extent, Point, dot, length, quantile, range};
+use super::units;
+use crate::error::{Result, bail};
+use crate::runtime::Runtime;
+use crate::runtime::units::{counted, rounded};
+use crate::traces::Traces;
+
+/// A midpoint is a stray when it is this many times farther from the middle than most.
+const STRAY_DISTANCE: f64 = 20.0;
+
+pub struct Positions {
+    pub rows: Vec<u32>,
+    /// The map position that midpoints are measured from.
+    pub origin: Point,
+    pub midpoints: Vec<Point>,
+    /// From midpoint to receiver. Empty when the headers give an offset but no azimuth.
+    pub arms: Vec<Point>,
+    /// Signed only when there are no arms.
+    pub offsets: Vec<f32>,
+    pub numbers: Vec<Numbers>,
+    /// Equal for traces that share a source position.
+    shots: Vec<u32>,
+    /// Traces set aside for lying far from all the others, with their map positions.
+    pub strays: Vec<(u32, Point)>,
+}
+
+fn varies<T: PartialEq>(values: &[T]) -> bool {
+    values.iter().any(|value| *value != values[0])
+}
+
+fn bits(point: &Point) -> [u64; 2] {
+    [point.re.to_bits(), point.im.to_bits()]
+}
+
+fn is_set(points: &[Point]) -> bool {
+    points.iter().any(|&point| point != Point::ZERO)
+}
+
+impl Positions {
+    /// `sample_length` is how far the slowest wave travels in one sample.
+    pub fn new(
+        runtime: &Runtime,
+        data: &Traces,
+        headers: Headers,
+        options: &Options,
+        sample_length: f64,
+    ) -> Result<Self> {
+        units::check_elevations(runtime, &headers, sample_length);
+        let Headers {
+            rows,
+            mut sources,
+            mut receivers,
+            centres,
+            mut offsets,
+            numbers,
+            flagged_as_angles,
+            ..
+        } = headers;
+        let shots = sources
+            .iter()
+            .map(|source| BuildHasherDefault::<DefaultHasher>::new().hash_one(bits(source)) as u32)
+            .collect();
+        let ratio = units::distance_over_offset(&sources, &receivers, &offsets);
+        let confirmed = ratio.is_some_and(|ratio| (ratio - 1.0).abs() < 0.1);
+        let moving = varies(&sources) || varies(&receivers);
+        // An end that is always at (0, 0) is more often unset than really there.
+        let both_ends = (moving || rows.len() == 1 && !is_set(&centres))
+            && (is_set(&sources) && is_set(&receivers) || confirmed && moving);
+        let located = match [both_ends, varies(&centres), varies(&sources), varies(&receivers)] {
+            [true, ..] => {
+                units::check_scale(runtime, ratio, &sources)?;
+                let arms = split_pairs(&mut sources, &mut receivers, &mut offsets, runtime);
+                Some((sources, if arms { receivers } else { Vec::new() }))
+            }
+            [_, true, ..] => Some((centres, Vec::new())),
+            [_, _, true, _] if varies(&offsets) => {
+                runtime.warn(
+                    "migrate: `gx` and `gy` are not set, so receivers are taken to be at `sx` + `offset`",
+                );
+                let midpoints = sources.iter().zip(&offsets).map(|(s, &offset)| s + f64::from(offset) / 2.0);
+                Some((midpoints.collect(), Vec::new()))
+            }
+            [_, _, true, _] => Some((sources, Vec::new())),
+            [.., true] => {
+                runtime.warn(
+                    "migrate: `sx` and `sy` are 0 on every trace, so this is taken as one shot at (0, 0)",
+                );
+                split_pairs(&mut sources, &mut receivers, &mut offsets, runtime);
+                Some((sources, receivers))
+            }
+            _ => None,
+        };
+        let angles = |midpoints: &[Point]| {
+            !confirmed && units::are_angles(runtime, midpoints, flagged_as_angles, sample_length)
+        };
+        let (midpoints, arms) = match (located, options.bin) {
+            (Some(located), _) if !angles(&located.0) => located,
+            (Some((midpoints, _)), None) => {
+                bail!("the coordinates ({}) look like longitude and latitude, not lengths", Extent::of(midpoints);
+                    hint: "project them to metres, or give `bin` to place the traces by their numbers");
+            }
+            (located, Some(bin)) => {
+                if located.is_some() {
+                    runtime.warn("migrate: the coordinates look like degrees, so `bin` places the traces");
+                }
+                (place_by_numbers(&numbers, &offsets, bin), Vec::new())
+            }
+            (None, None) => {
+                bail!("the traces have no coordinates: `sx`, `sy`, `gx`, `gy`, `cdpx` and `cdpy` never change";
+                    hint: "give the distance between midpoints, as in #{{ bin: 12.5 }}, or set those headers");
+            }
+        };
+        let mut positions =
+            Self { rows, origin: Point::ZERO, midpoints, arms, offsets, numbers, shots, strays: Vec::new() };
+        positions.centre();
+        positions.check_spread(data, options)?;
+        Ok(positions)
+    }
+
+    /// Moves the origin to the middle of the survey, and sets aside what lies far outside it.
+    fn centre(&mut self) {
+        // Padding often has no coordinates, and there may be more of it than of data.
+        let set = || self.midpoints.iter().filter(|&&point| point != Point::ZERO);
+        let mut values: Vec<f64> = set().map(|point| point.re).collect();
+        if values.is_empty() {
+            return;
+        }
+        let mut statistic = |measure: &dyn Fn(Point) -> f64, fraction| {
+            values.iter_mut().zip(set()).for_each(|(value, &point)| *value = measure(point));
+            quantile(&mut values, fraction)
+        };
+        let origin = Point::new(statistic(&|point| point.re, 0.5), statistic(&|point| point.im, 0.5));
+        let radius = statistic(&|point| length(point - origin), 0.9);
+        // One bin's worth of traces says nothing of the survey's size.
+        let longest = self.offsets.iter().fold(0.0_f32, |longest, offset| longest.max(offset.abs()));
+        let sized = radius > 1e-4 * f64::from(longest).min(length(origin)) && values.len() >= 8;
+        let limit = if sized { STRAY_DISTANCE * radius } else { f64::INFINITY };
+        let near: Vec<bool> = self.midpoints.iter().map(|point| length(point - origin) <= limit).collect();
+        if near.contains(&false) {
+            let far = self.rows.iter().zip(&self.midpoints).zip(&near).filter(|(_, near)| !**near);
+            self.strays = far.map(|((&row, &point), _)| (row, point)).collect();
+            fn keep<T>(values: &mut Vec<T>, near: &[bool]) {
+                let mut near = near.iter();
+                values.retain(|_| near.next() == Some(&true));
+            }
+            keep(&mut self.rows, &near);
+            keep(&mut self.midpoints, &near);
+            keep(&mut self.arms, &near);
+            keep(&mut self.offsets, &near);
+            keep(&mut self.numbers, &near);
+            keep(&mut self.shots, &near);
+        }
+        self.origin = origin;
+        self.midpoints.iter_mut().for_each(|point| *point -= origin);
+    }
+
+    fn check_spread(&self, data: &Traces, options: &Options) -> Result<()> {
+        let spread = length(Extent::of(self.midpoints.iter().copied()).size());
+        let [near, far] = range(self.offsets.iter().map(|offset| f64::from(offset.abs())));
+        let cdp = self.numbers[0][CDP];
+        let one_cdp = cdp != 0 && self.numbers.iter().all(|numbers| numbers[CDP] == cdp);
+        let one_midpoint = spread <= (far - near) * if one_cdp { 0.05 } else { 1e-3 };
+        if one_midpoint && (options.bin.is_none() || options.grid.is_none()) {
+            let traces = match self.rows[..] {
+                [row] => format!("there is only {}", data.describe(row as usize)),
+                _ => format!("all {} traces share one midpoint", self.rows.len()),
+            };
+            bail!("{traces}, and migration needs a line or an area";
+                hint: "to see the response of one midpoint, give both `bin` and `grid`");
+        }
+        Ok(())
+    }
+
+    /// Moves midpoints onto the line, as distances along it, and turns arms along it at their full length.
+    pub fn project_onto(&mut self, line: &Path) {
+        self.midpoints.par_iter_mut().for_each(|point| *point = line.project(*point).along.into());
+        self.arms.par_iter_mut().zip(&self.midpoints).for_each(|(arm, midpoint)| {
+            *arm = length(*arm).copysign(dot(*arm, line.direction(midpoint.re))).into();
+        });
+    }
+
+    /// The usual distance along `axis` between neighbouring midpoints of one shot, if there are such gathers.
+    pub fn step_within_shots(&self, axis: Point) -> Option<f64> {
+        let mut traces: Vec<(u32, f64)> =
+            self.shots.iter().zip(&self.midpoints).map(|(&shot, &point)| (shot, dot(point, axis))).collect();
+        traces.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let pairs = traces.windows(2).filter(|pair| pair[0].0 == pair[1].0);
+        let mut steps: Vec<f64> =
+            pairs.map(|pair| pair[1].1 - pair[0].1).filter(|&step| step > 0.0).collect();
+        (!self.arms.is_empty() && 4 * steps.len() > 3 * self.midpoints.len())
+            .then(|| quantile(&mut steps, 0.5))
+    }
+
+    /// A stray that holds data would stretch an inferred grid absurdly; a given grid can do without it.
+    pub fn check_strays(
+        &self,
+        runtime: &Runtime,
+        data: &Traces,
+        census: &Census,
+        options: &Options,
+    ) -> Result<()> {
+        let mut live = self.strays.iter().filter(|(row, _)| census.live[*row as usize]);
+        let Some(&(row, point)) = live.next() else { return Ok(()) };
+        let others = match live.count() {
+            0 => String::new(),
+            count => format!(" (like {})", counted(count, "other trace")),
+        };
+        let (trace, x, y) = (data.describe(row as usize), rounded(point.re, 9), rounded(point.im, 9));
+        let fault =
+            format!("{trace}{others} has its midpoint at ({x}, {y}), far outside the rest of the survey");
+        if options.grid.is_none() {
+            bail!("{fault}, which makes the grid absurdly large";
+                hint: "correct its coordinates or leave it out; or give a `grid`, and it is left out for you");
+        }
+        runtime.warn(format!("migrate: {fault}, and is left out"));
+        Ok(())
+    }
+}
+
+/// Turns sources into midpoints and receivers into arms, and says whether the arms hold the offsets.
+fn split_pairs(
+    sources: &mut [Point],
+    receivers: &mut [Point],
+    offsets: &mut [f32],
+    runtime: &Runtime,
+) -> bool {
+    if sources == receivers && varies(offsets) {
+        // Binned gathers may have both ends moved to the bin. In a stack the offsets are left over.
+        let mut seen = HashSet::new();
+        let repeats = sources.iter().filter(|p| !seen.insert(bits(p))).count();
+        if 3 * repeats >= sources.len() {
+            return false;
+        }
+        runtime.warn("migrate: sources and receivers coincide, so the `offset` header is ignored");
+    }
+    for ((source, receiver), offset) in sources.iter_mut().zip(receivers).zip(offsets) {
+        let distance = length(*receiver - *source);
+        (*source, *receiver) = ((*source + *receiver) / 2.0, (*receiver - *source) / 2.0);
+        // Where the two differ only by rounding, the header decides on which side of an edge a trace falls.
+        let agrees = (f64::from(offset.abs()) - distance).abs() <= (0.02 * distance).min(1.5);
+        *offset = if agrees { offset.abs() } else { distance as f32 };
+    }
+    true
+}
+
+/// Midpoints `bin` apart from (0, 0): by `iline` and `xline`, else by `cdp`, else in order.
+fn place_by_numbers(numbers: &[Numbers], offsets: &[f32], bin: [f64; 2]) -> Vec<Point> {
+    let [cdp, iline, xline] = [CDP, ILINE, XLINE].map(|name| Counter::of(numbers, name));
+    if let (Some(iline), Some(xline)) = (iline, xline) {
+        let cells = || numbers.iter().map(|numbers| [iline.index(numbers), xline.index(numbers)]);
+        let place = |[i, j]: [i32; 2]| Point::new(f64::from(i) * bin[0], f64::from(j) * bin[1]);
+        if Lattice::fit(cells().map(|cell| (cell, place(cell))), 2).is_some() {
+            return cells().map(place).collect();
+        }
+    }
+    let one_gather = numbers[0][CDP] != 0 && varies(offsets);
+    let along = |(order, numbers)| match iline.or(xline).or(cdp) {
+        Some(counter) => f64::from(counter.index(numbers)),
+        None if one_gather => 0.0,
+        None => order as f64,
+    };
+    numbers.iter().enumerate().map(|trace| Point::from(along(trace) * bin[0])).collect()
+}
