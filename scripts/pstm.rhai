@@ -1,0 +1,65 @@
+//! Kirchhoff prestack time migration, from a SEG-Y or SU file to an image and a picture.
+//! With no --input it migrates a small synthetic line.
+
+let input        = param("input", "", "Prestack SEG-Y or SU file, or a pattern such as 'line*.sgy'");
+let output       = param("output", "image.sgy", "The image: .sgy, .su or .npy");
+let picture      = param("picture", "image.png", "Its picture; '' for none");
+let velocity     = param("velocity", "", "RMS velocity: a number, or a .npy file of [time], [i, time] or [i, j, time]");
+let gradient     = param("gradient", 0.0, "Rise of a numeric --velocity for each second of two-way time");
+let aperture     = param("aperture", 0.0, "Largest radius of the operator; 0 for no limit");
+let max_dip      = param("max_dip", 60.0, "Steepest dip to image, degrees");
+let bin          = param("bin", [], "Spacing of the midpoints, D or DI,DJ; by default from the headers");
+let operator     = param("operator", "", "2d or 3d; by default from the midpoints");
+let antialias    = param("antialias", true, "Remove the frequencies that the operator would alias");
+let offsets      = param("offsets", [], "Edges of offset classes, such as 0,500,1000, for image gathers");
+let stretch_mute = param("stretch_mute", 0.0, "Largest stretch to keep, as a fraction; 0 for no mute");
+let origin       = param("origin", [], "Image grid: X,Y of the first bin's centre; by default the data's own bins");
+let step         = param("step", [], "Image grid: spacing, D or DI,DJ");
+let shape        = param("shape", [], "Image grid: bins, NI for a line or NI,NJ");
+let angle        = param("angle", 0.0, "Image grid: degrees anticlockwise from +x to its first axis");
+
+/// An option of () takes its default.
+fn given(value) {
+    if value in ["", [], 0] { () } else { value }
+}
+
+/// The velocity that --velocity and --gradient describe, on the time axis of `data`.
+fn rms_velocity(text, gradient, data) {
+    if text.to_lower().ends_with(".npy") {
+        assert(gradient == 0, "--gradient goes with a number, not with a velocity file");
+        return read(text);
+    }
+    let v0 = 0;
+    try { v0 = parse_float(text); } catch {
+        throw #{ message: `--velocity ${text} is neither a number nor a .npy file` };
+    }
+    if gradient == 0 { v0 } else { v0 + gradient * data[0].data.coords(1) }
+}
+
+if velocity == "" {
+    if input != "" {
+        throw #{ message: "the velocity is missing", hint: "add --velocity 2000, or --velocity vrms.npy" };
+    }
+    velocity = "1800";
+    gradient = given(gradient) ?? 400;
+}
+let data = if input == "" { synthetic_survey(#{ velocity: 1800, gradient: 400 }) } else { read(input) };
+
+let grid = #{ origin: given(origin), step: given(step), shape: given(shape), angle: given(angle) };
+let image = data.migrate(rms_velocity(velocity, gradient, data), #{
+    grid: if grid.values().some(|value| value != ()) { grid },
+    bin: given(bin),
+    operator: given(operator),
+    aperture: given(aperture),
+    max_dip: max_dip,
+    antialias: antialias,
+    offsets: given(offsets),
+    stretch_mute: given(stretch_mute),
+});
+
+image.write(output);
+print(`wrote ${output}: ${image.len()} traces of ${image.shape[1]} samples`);
+if picture != "" {
+    image.plot(picture, #{ title: `Time migration of ${given(input) ?? "a synthetic line"}` });
+    print(`wrote ${picture}`);
+}

@@ -1,0 +1,138 @@
+//! What the words of a command line ask for.
+
+use std::ffi::OsString;
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::runtime::Device;
+
+#[derive(Parser)]
+#[command(name = "undula", bin_name = "undula", version, about)]
+#[command(
+    after_help = "With no command, undula reads a script from standard input, or line by line on a terminal."
+)]
+pub struct Line {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub host: Host,
+    /// The words that are for the script, which alone knows its parameters.
+    #[arg(skip)]
+    pub parameters: Vec<OsString>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a script; `undula run FILE --help` shows its parameters
+    #[command(override_usage = "undula run FILE [--PARAMETER VALUE]...")]
+    Run { file: PathBuf },
+    /// Run a snippet and print its value
+    Eval {
+        #[arg(allow_hyphen_values = true)]
+        code: String,
+    },
+    /// Run a built-in script: by default, a migration of a synthetic survey
+    #[command(override_usage = "undula demo [NAME] [--source] [--PARAMETER VALUE]...")]
+    Demo {
+        #[arg(default_value = "pstm")]
+        name: String,
+        /// Print the script instead
+        #[arg(long)]
+        source: bool,
+    },
+    /// Describe a data file
+    Info { file: PathBuf },
+    /// List the processors that can do the work
+    Devices,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Host flags", about = None, long_about = None)]
+pub struct Host {
+    /// Where work runs: auto, cpu, gpu or both
+    #[arg(long, global = true, overrides_with = "device", env = "UNDULA_DEVICE")]
+    #[arg(default_value = "auto", value_parser = device)]
+    pub device: Device,
+    /// CPU threads [default: one for each core]
+    #[arg(long, global = true, overrides_with = "threads", value_name = "COUNT", value_parser = threads)]
+    pub threads: Option<u16>,
+    /// Memory for samples, such as 256M or 4G [default: half of what is allowed]
+    #[arg(long, global = true, overrides_with = "memory", value_name = "SIZE", value_parser = size)]
+    pub memory: Option<u64>,
+    /// Show no progress or notices; warnings and errors still appear
+    #[arg(long, global = true, overrides_with = "quiet")]
+    pub quiet: bool,
+    /// Show each operation's time, devices and transfers at the end
+    #[arg(long, global = true, overrides_with = "profile")]
+    pub profile: bool,
+}
+
+impl Line {
+    pub fn read(mut words: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
+        // Host flags may stand among the script's parameters, so they move to the front.
+        let host = Host::augment_args(clap::Command::new(""));
+        let (mut front, mut rest) = (Vec::from_iter(words.next()), Vec::new());
+        while let Some(word) = words.next() {
+            let text = word.to_string_lossy();
+            let name = text.strip_prefix("--").and_then(|flag| flag.split('=').next());
+            match host.get_arguments().find(|flag| name.is_some() && flag.get_long() == name) {
+                Some(flag) => {
+                    let has_value_next = flag.get_action().takes_values() && !text.contains('=');
+                    front.push(word);
+                    front.extend(has_value_next.then(|| words.next().unwrap_or_default()));
+                }
+                None => rest.push(word),
+            }
+        }
+        let is_flag =
+            |index: usize| rest.get(index).is_some_and(|word| word.to_string_lossy().starts_with('-'));
+        let ours = match rest.first().and_then(|word| word.to_str()) {
+            Some("demo") if rest.contains(&"--source".into()) => rest.len(),
+            Some("demo") if is_flag(1) => 1,
+            Some("eval") if rest.get(1).is_some_and(|word| word == "--") => 3,
+            Some("run") if is_flag(1) => rest.len(),
+            Some("run" | "eval" | "demo") => 2,
+            _ => rest.len(),
+        };
+        let parameters = rest.split_off(ours.min(rest.len()));
+        Ok(Self { parameters, ..Self::try_parse_from(front.into_iter().chain(rest))? })
+    }
+}
+
+fn device(name: &str) -> Result<Device, &'static str> {
+    // An empty UNDULA_DEVICE is one that is not set.
+    if name.is_empty() { Ok(Device::Auto) } else { name.parse().map_err(|_| "choose auto, cpu, gpu or both") }
+}
+
+fn threads(text: &str) -> Result<u16, &'static str> {
+    let count = text.parse().ok().map(NonZeroU16::get).filter(|&count| count <= 4096);
+    count.ok_or("expected a count from 1 to 4096")
+}
+
+/// Bytes, from a size in powers of 1024 such as 256M, 1.5G or 4GiB.
+fn size(text: &str) -> Result<u64, &'static str> {
+    let text = text.to_ascii_uppercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(unit);
+    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit);
+    let bytes =
+        number.trim().parse::<f64>().ok().zip(power).map(|(n, power)| n * 1024_f64.powi(power as i32));
+    let bytes = bytes.filter(|bytes| *bytes >= f64::from(1 << 20));
+    bytes.map(|bytes| bytes as u64).ok_or("expected a size of at least 1M, such as 256M or 4G")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sizes_are_powers_of_1024() {
+        assert_eq!(super::size("256M"), Ok(256 << 20));
+        assert_eq!(super::size("1.5g"), Ok(3 << 29));
+        assert_eq!(super::size("4GiB"), Ok(4 << 30));
+        assert_eq!(super::size("2097152"), Ok(2 << 20));
+        for text in ["256", "0M", "-1G", "lots", "4X", "NaN", ""] {
+            assert!(super::size(text).is_err(), "{text}");
+        }
+    }
+}

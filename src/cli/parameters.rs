@@ -1,0 +1,50 @@
+//! A script's parameters as command-line flags.
+
+use std::ffi::OsString;
+
+use clap::{Arg, ArgAction, Args, Command};
+
+use super::line::Host;
+use crate::script::{Parameter, Script, Setting};
+
+/// Gives the script's parameters their values from `words`. `--help` comes back as clap's error.
+pub fn set(script: &mut Script, usage: &str, words: &[OsString]) -> Result<(), clap::Error> {
+    let required = script.parameters.iter().filter(|parameter| parameter.value.is_none());
+    let required: String = required.map(|parameter| format!(" --{} <TEXT>", parameter.name)).collect();
+    let command = Command::new("undula")
+        .no_binary_name(true)
+        .args_override_self(true)
+        .override_usage(format!("{usage}{required} [--PARAMETER VALUE]..."))
+        .args(script.parameters.iter().map(flag));
+    // The host flags have been read already, and are here for the help and for suggestions.
+    let matches = Host::augment_args(command).about(script.doc()).try_get_matches_from(words)?;
+    for parameter in &mut script.parameters {
+        if let Some(value) = matches.get_one::<Setting>(&parameter.name) {
+            parameter.value = Some(value.clone());
+        }
+    }
+    Ok(())
+}
+
+fn flag(parameter: &Parameter) -> Arg {
+    let Parameter { name, help, value } = parameter;
+    let model = value.clone().unwrap_or(Setting::Text(String::new()));
+    let default = Some(model.to_string()).filter(|text| !text.is_empty());
+    let spellings = [name.replace('_', "-"), name.replace('-', "_")];
+    let flag = Arg::new(name)
+        .long(name)
+        .aliases(spellings.into_iter().filter(|spelling| spelling != name))
+        .action(ArgAction::Set)
+        .required(value.is_none())
+        .help_heading("Parameters")
+        .help(default.map_or_else(|| help.clone(), |default| format!("{help} [default: {default}]")));
+    let flag = match model {
+        Setting::Integer(_) => flag.value_name("INTEGER").allow_hyphen_values(true),
+        Setting::Number(_) => flag.value_name("NUMBER").allow_hyphen_values(true),
+        Setting::List(_) => flag.value_name("LIST").allow_hyphen_values(true),
+        Setting::Switch(_) => flag.value_name("true|false").num_args(0..=1).default_missing_value("true"),
+        // Any other word that starts with a hyphen is more likely the next flag.
+        Setting::Text(_) => flag.value_name("TEXT").allow_negative_numbers(true),
+    };
+    flag.value_parser(move |text: &str| model.parse_like(text))
+}

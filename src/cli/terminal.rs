@@ -1,0 +1,190 @@
+//! Results on standard output; notices, warnings, progress and the profile on standard error.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+
+use crate::runtime::{Event, Reporter, Timing, lock, units};
+
+/// Shorter work shows no progress.
+const BAR_DELAY: Duration = Duration::from_millis(500);
+/// Between lines of progress in a log. It doubles each time, up to the second figure.
+const LOG_INTERVALS: [Duration; 2] = [Duration::from_secs(10), Duration::from_secs(300)];
+
+pub struct Terminal {
+    quiet: bool,
+    is_terminal: bool,
+    started: Instant,
+    work: Mutex<Option<Work>>,
+    timings: Option<Mutex<Vec<Timing>>>,
+    output_failure: OnceLock<io::ErrorKind>,
+}
+
+/// The work whose progress is being shown.
+struct Work {
+    label: String,
+    started: Instant,
+    bar: Option<ProgressBar>,
+    next_line: Duration,
+}
+
+impl Drop for Work {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+impl Terminal {
+    pub fn new(quiet: bool, profile: bool) -> Self {
+        Self {
+            quiet,
+            is_terminal: io::stderr().is_terminal(),
+            started: Instant::now(),
+            work: Mutex::default(),
+            timings: profile.then(Mutex::default),
+            output_failure: OnceLock::new(),
+        }
+    }
+
+    /// A line of results.
+    pub fn print(&self, text: &str) {
+        if let Err(cause) = writeln!(io::stdout(), "{text}") {
+            self.output_failure.get_or_init(|| cause.kind());
+        }
+    }
+
+    pub fn output_failure(&self) -> Option<io::ErrorKind> {
+        self.output_failure.get().copied()
+    }
+
+    /// A line for the user, above the bar if there is one.
+    pub fn say(&self, text: &str) {
+        match lock(&self.work).as_ref().and_then(|work| work.bar.as_ref()) {
+            Some(bar) => bar.suspend(|| write_error(text)),
+            None => write_error(text),
+        }
+    }
+
+    pub fn show_profile(&self) {
+        if let Some(timings) = &self.timings {
+            self.say(&profile(&lock(timings), self.started.elapsed()));
+        }
+    }
+
+    fn advance(&self, label: &str, done: u64, total: u64) {
+        let mut current = lock(&self.work);
+        current.take_if(|work| work.label != label);
+        let work = current.get_or_insert_with(|| Work {
+            label: label.to_owned(),
+            started: Instant::now(),
+            bar: None,
+            next_line: LOG_INTERVALS[0],
+        });
+        let elapsed = work.started.elapsed();
+        let status = || status(done, total, elapsed);
+        if self.is_terminal && elapsed >= BAR_DELAY {
+            let bar = work.bar.get_or_insert_with(|| new_bar(label, total));
+            bar.set_position(done);
+            bar.set_message(status());
+        } else if !self.is_terminal && elapsed >= work.next_line {
+            work.next_line = elapsed + elapsed.min(LOG_INTERVALS[1]);
+            write_error(&format!("{label}: {}", status()));
+        }
+    }
+}
+
+impl Reporter for Terminal {
+    fn report(&self, event: Event<'_>) {
+        match event {
+            Event::Warning(text) => self.say(&format!("warning: {text}")),
+            Event::Finished(timing) => self.timings.iter().for_each(|all| lock(all).push(timing.clone())),
+            _ if self.quiet => {}
+            Event::Notice(text) => self.say(text),
+            Event::Progress { label, done, total } => self.advance(label, done, total),
+            Event::ProgressEnded => *lock(&self.work) = None,
+        }
+    }
+}
+
+/// There is nowhere to report a failure of standard error.
+fn write_error(text: &str) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+fn new_bar(label: &str, total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} [{wide_bar}] {msg:28}").expect("a valid template");
+    ProgressBar::new(total).with_style(style.progress_chars("=> ")).with_prefix(label.to_owned())
+}
+
+/// As in "25%, 30 seconds left".
+fn status(done: u64, total: u64, elapsed: Duration) -> String {
+    let fraction = done as f64 / total.max(1) as f64;
+    let percent = (100.0 * fraction).floor();
+    match Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - fraction) / fraction) {
+        Ok(left) => format!("{percent}%, {} left", HumanDuration(left)),
+        Err(_) => format!("{percent}%"),
+    }
+}
+
+fn profile(timings: &[Timing], total: Duration) -> String {
+    let seconds = |time: Duration| format!("{:.3} s", time.as_secs_f64());
+    let mut rows =
+        vec![["operation", "time", "device", "share", "to device", "from device"].map(String::from)];
+    let mut add =
+        |cells: &[String]| rows.push(std::array::from_fn(|k| cells.get(k).cloned().unwrap_or_default()));
+    for timing in timings {
+        let mut heading = [timing.operation.clone(), seconds(timing.elapsed)];
+        if timing.devices.is_empty() {
+            add(&[&heading[..], &["CPU".to_owned()]].concat());
+        }
+        for device in &timing.devices {
+            let [operation, time] = std::mem::take(&mut heading);
+            let [to, from] = [device.bytes_to_device, device.bytes_from_device]
+                .map(|bytes| if bytes == 0 { String::new() } else { units::bytes(bytes as f64) });
+            add(&[operation, time, device.device.clone(), format!("{:.0}%", 100.0 * device.share), to, from]);
+        }
+    }
+    add(&["total".to_owned(), seconds(total)]);
+
+    let [a, b, c, d, e, f] =
+        std::array::from_fn(|k| rows.iter().map(|row| row[k].chars().count()).max().unwrap_or(0));
+    let lines = rows.iter().map(|[operation, time, device, share, to, from]| {
+        format!("{operation:a$}  {time:>b$}  {device:c$}  {share:>d$}  {to:>e$}  {from:>f$}")
+            .trim_end()
+            .to_owned()
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::DeviceShare;
+
+    #[test]
+    fn the_time_left_follows_from_the_pace_so_far() {
+        assert_eq!(status(25, 100, Duration::from_secs(10)), "25%, 30 seconds left");
+        assert_eq!(status(0, 100, Duration::from_secs(10)), "0%");
+    }
+
+    #[test]
+    fn the_profile_has_a_line_for_each_device() {
+        let share = |device: &str, share, bytes_to_device| DeviceShare {
+            device: device.to_owned(),
+            share,
+            bytes_to_device,
+            bytes_from_device: bytes_to_device / 2,
+        };
+        let devices = vec![share("A card", 0.75, 2 << 20), share("CPU", 0.25, 0)];
+        let timing =
+            Timing { operation: "migrate".to_owned(), elapsed: Duration::from_millis(1500), devices };
+        let expected = "\
+operation     time  device  share  to device  from device
+migrate    1.500 s  A card    75%      2 MiB        1 MiB
+                    CPU       25%
+total      2.000 s";
+        assert_eq!(profile(&[timing], Duration::from_secs(2)), expected);
+    }
+}

@@ -1,0 +1,227 @@
+//! Making arrays and changing their form.
+
+use std::any::TypeId;
+
+use rhai::{Dynamic, Map};
+
+use crate::array::{Array, Axis, DType, Operand, Scalar};
+use crate::error::{Result, bail};
+use crate::script::arguments::{Argument, from_array, to_list};
+use crate::script::catalogue::{Call, Function, OptionDoc, Property, Topic};
+use crate::traces::Traces;
+
+const DTYPE: &[OptionDoc] = &[[
+    "dtype",
+    "as above",
+    "`\"float32\"`, `\"float64\"`, `\"int64\"`, `\"bool\"`, `\"complex64\"` or `\"complex128\"`",
+]];
+
+pub const TOPIC: Topic = Topic {
+    title: "Arrays",
+    properties: &[
+        Property {
+            owner: TypeId::of::<Array>,
+            name: "shape",
+            doc: "a list of the lengths of its axes",
+            get: |call| Ok(next(call)?.shape().iter().map(|&length| length as i64).collect()),
+        },
+        Property {
+            owner: TypeId::of::<Array>,
+            name: "dtype",
+            doc: "the name of its element type",
+            get: |call| Ok(next(call)?.dtype().name().into()),
+        },
+        Property {
+            owner: TypeId::of::<Array>,
+            name: "axes",
+            doc: "a list with `#{ label, unit, origin, step }` for each axis",
+            get: |call| Ok(next(call)?.axes().iter().map(from_axis).collect()),
+        },
+        Property { owner: TypeId::of::<Array>, name: "len", doc: "the length of its first axis", get: len },
+    ],
+    functions: &[
+        Function {
+            signature: "array(values)",
+            doc: "An array from nested lists: float32 if any value is a float, else int64 or bool. \
+                  Map coordinates need float64.",
+            options: DTYPE,
+            example: r#"assert(array([[1.0, 2], [3, 4]]).dtype == "float32");
+                assert(array([6500000.25], #{ dtype: "float64" })[0] == 6500000.25);"#,
+            body: |call| {
+                call.next().operand(call.runtime)?.to_array(call.runtime, dtype(call)?).map(from_array)
+            },
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "zeros(shape)",
+            doc: "A float32 array of zeros. A shape is a list of lengths, or one length.",
+            options: DTYPE,
+            example: "assert_close(zeros([2, 1]), [[0], [0]]);",
+            body: |call| full(call, Some(0.0)),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "ones(shape)",
+            doc: "A float32 array of ones.",
+            options: DTYPE,
+            example: "assert_close(ones(3), [1, 1, 1]);",
+            body: |call| full(call, Some(1.0)),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "full(shape, value)",
+            doc: "A number or an array, repeated to fill a shape. A number gives float32.",
+            options: DTYPE,
+            example: "assert_close(full([2, 2], [1500, 2000]), [[1500, 2000], [1500, 2000]]);",
+            body: |call| full(call, None),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "arange(start, [end], [step])",
+            doc: "Values from `start` up to but without `end`: int64 if the arguments are integers, else float32. \
+                  `arange(n)` counts from 0.",
+            options: DTYPE,
+            example: "assert_close(arange(3), [0, 1, 2]);
+                assert_close(arange(1, 2, 0.25), [1, 1.25, 1.5, 1.75]);",
+            body: arange,
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "linspace(start, end, count)",
+            doc: "Evenly spaced float32 values, with both ends.",
+            options: DTYPE,
+            example: "assert_close(linspace(1500, 2500, 3), [1500, 2000, 2500]);",
+            body: |call| {
+                let (start, end, count) =
+                    (call.next().number()?, call.next().number()?, call.next().count()?);
+                Array::linspace(call.runtime, start, end, count, dtype(call)?).map(from_array)
+            },
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "len(value)",
+            doc: "The length of an array's first axis, or the number of traces, items or characters.",
+            example: "assert(zeros([4, 9]).len() == 4);",
+            body: len,
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "astype(array, dtype)",
+            doc: "The values as another type. Floats become integers by dropping their fraction.",
+            example: r#"assert_close([1.9, -1.9].astype("int64"), [1, -1]);"#,
+            body: |call| next(call)?.astype(call.runtime, call.next().choice()?).map(from_array),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "reshape(array, shape)",
+            doc: "The same values in another shape. One length may be -1, for whatever is left.",
+            example: "assert_close(arange(4).reshape([-1, 2]), [[0, 1], [2, 3]]);",
+            body: |call| next(call)?.reshape(&call.next().each(Argument::integer)?).map(from_array),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "with_axes(array, axes)",
+            doc: "Says what each axis measures, with a list of `#{ label, unit, origin, step }`. \
+                  What is left out stays as it was.",
+            example: r#"let velocity = [1500, 2500].with_axes([#{ label: "time", unit: "s", step: 2 }]);
+                assert(velocity.axes[0].step == 2);"#,
+            body: with_axes,
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "coords(array, axis)",
+            doc: "Where the samples of an axis lie, as float64.",
+            example: "let a = zeros(3).with_axes([#{ origin: 100, step: 12.5 }]);
+                assert_close(a.coords(0), [100, 112.5, 125]);",
+            body: |call| next(call)?.coords(call.runtime, call.next().integer()?).map(from_array),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "take(array, positions)",
+            doc: "The given positions along an axis, in any order.",
+            options: &[["axis", "0", "the axis to pick along; -1 is the last"]],
+            example: "assert_close([10, 20, 30].take([2, 0]), [30, 10]);",
+            body: |call| {
+                let (array, positions) = (next(call)?, next(call)?);
+                let axis = call.options.get("axis", Argument::integer)?.unwrap_or(0);
+                array.take(call.runtime, &positions, axis).map(from_array)
+            },
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "unique(array)",
+            doc: "The distinct values, in rising order.",
+            example: "assert_close(unique([3, 1, 3]), [1, 3]);",
+            body: |call| next(call)?.unique().map(from_array),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "to_list(array)",
+            doc: "The values as nested lists.",
+            example: "assert(arange(3).to_list() == [0, 1, 2]);",
+            body: |call| to_list(&next(call)?).map(Dynamic::from),
+            ..Function::PLAIN
+        },
+    ],
+};
+
+fn next(call: &mut Call) -> Result<Array> {
+    call.next().array(call.runtime)
+}
+
+fn dtype(call: &mut Call) -> Result<Option<DType>> {
+    call.options.get("dtype", Argument::choice)
+}
+
+pub fn len(call: &mut Call) -> Result<Dynamic> {
+    let value = call.next();
+    let rows = || value.get::<Array>()?.shape().first().copied();
+    let length = value.get::<Traces>().map(|traces| traces.len()).or_else(rows);
+    length
+        .map(|length| (length as i64).into())
+        .ok_or_else(|| value.mismatch("an array, traces, a list or a string"))
+}
+
+fn full(call: &mut Call, value: Option<f64>) -> Result<Dynamic> {
+    let shape = call.next().each(Argument::count)?;
+    let value = value.map_or_else(|| call.next().operand(call.runtime), |value| Ok(Operand::from(value)))?;
+    Array::full(call.runtime, &shape, &value, dtype(call)?).map(from_array)
+}
+
+fn arange(call: &mut Call) -> Result<Dynamic> {
+    let first = call.next().scalar()?;
+    let (start, end) = match call.optional() {
+        Some(end) => (first, end.scalar()?),
+        None => (Scalar::Int(0), first),
+    };
+    let step = call.optional().map_or(Ok(Scalar::Int(1)), Argument::scalar)?;
+    Array::arange(call.runtime, start, end, step, dtype(call)?).map(from_array)
+}
+
+fn from_axis(axis: &Axis) -> Map {
+    let Axis { label, unit, origin, step } = axis.clone();
+    let entries =
+        [("label", label.into()), ("unit", unit.into()), ("origin", origin.into()), ("step", step.into())];
+    entries.into_iter().map(|(key, value)| (key.into(), value)).collect()
+}
+
+fn with_axes(call: &mut Call) -> Result<Dynamic> {
+    let array = next(call)?;
+    let changes = call.next().each(|axis| axis.fields(&["label", "unit", "origin", "step"]))?;
+    let mut axes = array.axes().to_vec();
+    axes.resize(changes.len(), Axis::default());
+    for (axis, mut change) in axes.iter_mut().zip(changes) {
+        change.set("label", &mut axis.label, Argument::text)?;
+        change.set("unit", &mut axis.unit, Argument::text)?;
+        change.set("origin", &mut axis.origin, Argument::number)?;
+        change.set("step", &mut axis.step, Argument::number)?;
+        if !axis.origin.is_finite() || !axis.step.is_finite() || axis.step == 0.0 {
+            bail!(
+                "an axis needs a finite origin and a finite step other than 0, not {} and {}",
+                axis.origin,
+                axis.step
+            );
+        }
+    }
+    array.with_axes(axes).map(from_array)
+}

@@ -1,0 +1,115 @@
+//! `value[index]` and `value[index] = x`, and `for` over an array.
+
+use std::any::TypeId;
+use std::ops::{Range, RangeInclusive};
+
+use rhai::{Dynamic, ImmutableString, Module};
+
+use crate::array::{Array, DType, Index, Selection};
+use crate::error::{Result, bail};
+use crate::runtime::Runtime;
+use crate::script::arguments::{Argument, from_array};
+use crate::script::catalogue::{Access, INDEX_GET, INDEX_SET, add_native};
+use crate::traces::Traces;
+
+type Getter = fn(&Runtime, Dynamic, Argument) -> Result<Dynamic>;
+type Setter = fn(&Runtime, &mut Dynamic, Argument, Argument) -> Result<()>;
+
+pub fn register(module: &mut Module, runtime: &Runtime) {
+    // Every getter has a setter, or Rhai would drop `a[i][j] = x` in silence.
+    let mut add = |owner: TypeId, index: TypeId, get: Getter, set: Setter| {
+        let (for_get, for_set) = (runtime.clone(), runtime.clone());
+        add_native(module, INDEX_GET, &[owner, index], Access::Copy, move |_, values| {
+            Ok(get(&for_get, values[0].take(), Argument::new("index", values[1].take()))?)
+        });
+        let types = [owner, index, TypeId::of::<Dynamic>()];
+        add_native(module, INDEX_SET, &types, Access::InPlace, move |_, values| {
+            let (index, value) =
+                (Argument::new("index", values[1].take()), Argument::new("value", values[2].take()));
+            Ok(set(&for_set, values[0], index, value).map(Dynamic::from)?)
+        });
+    };
+    // Not any type: Rhai tries `a.name` as `a["name"]`, which would hide a misspelt property.
+    let indexes = [
+        TypeId::of::<i64>(),
+        TypeId::of::<f64>(),
+        TypeId::of::<Range<i64>>(),
+        TypeId::of::<RangeInclusive<i64>>(),
+        TypeId::of::<rhai::Array>(),
+        TypeId::of::<Array>(),
+    ];
+    for index in indexes {
+        add(TypeId::of::<Array>(), index, get_part, set_part);
+        add(TypeId::of::<Traces>(), index, get_traces, |_, _, _, _| {
+            bail!("a selection of traces cannot be assigned to";
+                hint: "change a whole column, as in t[\"sx\"] = where(mask, x, t[\"sx\"])")
+        });
+    }
+    add(TypeId::of::<Traces>(), TypeId::of::<ImmutableString>(), get_header, set_header);
+
+    let runtime = runtime.clone();
+    module.set_iter_result(TypeId::of::<Array>(), move |array| {
+        let (array, runtime) = (array.cast::<Array>(), runtime.clone());
+        Box::new(
+            (0..array.shape().first().map_or(1, |&length| length as i64)).map(move |row| {
+                Ok(from_array(array.select(&runtime, &Selection::Axes(vec![Index::At(row)]))?))
+            }),
+        )
+    });
+}
+
+fn along_one_axis(index: Argument) -> Result<Index> {
+    if let Some(Range { start, end }) = index.get::<Range<i64>>() {
+        Ok(Index::Range { start, end, step: 1 })
+    } else if let Some(range) = index.get::<RangeInclusive<i64>>() {
+        let end = if *range.end() == -1 { i64::MAX } else { range.end().saturating_add(1) };
+        Ok(Index::Range { start: *range.start(), end, step: 1 })
+    } else if index.value.is_float() {
+        index.integer().map(Index::At).map_err(|error| error.hint("div(a, b) divides to an integer"))
+    } else {
+        index.value.as_int().map(Index::At).map_err(|_| {
+            index
+                .mismatch("an integer or a range")
+                .hint("a list has an entry for each axis; take(a, rows) picks rows")
+        })
+    }
+}
+
+fn selection(index: Argument) -> Result<Selection> {
+    index
+        .get()
+        .map_or_else(|| index.each(along_one_axis).map(Selection::Axes), |array| Ok(Selection::Array(array)))
+}
+
+fn get_part(runtime: &Runtime, array: Dynamic, index: Argument) -> Result<Dynamic> {
+    array.cast::<Array>().select(runtime, &selection(index)?).map(from_array)
+}
+
+fn set_part(runtime: &Runtime, array: &mut Dynamic, index: Argument, value: Argument) -> Result<()> {
+    let (selection, value) = (selection(index)?, value.operand(runtime)?);
+    array.write_lock::<Array>().expect("registered for arrays").assign(runtime, &selection, &value)
+}
+
+fn get_traces(runtime: &Runtime, traces: Dynamic, index: Argument) -> Result<Dynamic> {
+    let traces = traces.cast::<Traces>();
+    let selected = if index.value.is::<Range<i64>>() || index.value.is::<RangeInclusive<i64>>() {
+        let [start, end, step] = [0, traces.len() as i64, 1].map(Into::into);
+        let rows = Array::arange(runtime, start, end, step, Some(DType::Int64))?;
+        traces.select_by(&rows.select(runtime, &selection(index)?)?)
+    } else {
+        let rows =
+            index.array(runtime).map_err(|error| error.hint("t.data[[rows, samples]] slices the samples"))?;
+        traces.select_by(&rows)
+    };
+    selected.map(Dynamic::from)
+}
+
+fn get_header(runtime: &Runtime, traces: Dynamic, name: Argument) -> Result<Dynamic> {
+    traces.cast::<Traces>().column(runtime, &name.text()?).map(Dynamic::from)
+}
+
+fn set_header(runtime: &Runtime, traces: &mut Dynamic, name: Argument, values: Argument) -> Result<()> {
+    let mut traces = traces.write_lock::<Traces>().expect("registered for traces");
+    *traces = traces.clone().with_column(&name.text()?, values.array(runtime)?)?;
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! What scripts can call, by topic.
+
+mod arrays;
+mod files;
+mod indexing;
+mod lists;
+mod math;
+mod operators;
+mod scripts;
+mod seismic;
+mod traces;
+
+use std::sync::Arc;
+
+use rhai::Module;
+
+use super::Host;
+use super::catalogue::{Function, Property, Topic};
+
+pub const TOPICS: &[Topic] =
+    &[seismic::TOPIC, files::TOPIC, traces::TOPIC, arrays::TOPIC, math::TOPIC, lists::TOPIC, scripts::TOPIC];
+
+pub fn functions() -> impl Iterator<Item = &'static Function> {
+    TOPICS.iter().flat_map(|topic| topic.functions)
+}
+
+pub fn properties() -> impl Iterator<Item = &'static Property> {
+    TOPICS.iter().flat_map(|topic| topic.properties)
+}
+
+pub fn register(module: &mut Module, host: &Arc<Host>) {
+    functions().for_each(|function| function.register(module, host));
+    properties().for_each(|property| property.register(module, host));
+    operators::register(module, &host.runtime);
+    indexing::register(module, &host.runtime);
+}

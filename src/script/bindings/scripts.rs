@@ -1,0 +1,99 @@
+//! Parameters, devices and checks.
+
+use num_complex::Complex64;
+use rhai::Dynamic;
+
+use crate::array::Scalar;
+use crate::error::{Error, Result, bail};
+use crate::runtime::{lock, units};
+use crate::script::arguments::Argument;
+use crate::script::catalogue::{Call, Function, Topic};
+
+pub const TOPIC: Topic = Topic {
+    title: "Scripts",
+    properties: &[],
+    functions: &[
+        Function {
+            signature: "param(name, [default], help)",
+            doc: "The value of `--name` on the command line. It has the type of its default: an integer, a float, \
+                  a bool, a string or a list of numbers. With no default it is a required string. \
+                  The arguments are literals, and the call stands outside any block.",
+            example: r#"let aperture = param("aperture", 3000.0, "Half-width of the operator, m");
+                assert(aperture == 3000);"#,
+            body: param,
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "set_device(name)",
+            doc: "Runs later operations on `\"auto\"`, `\"cpu\"`, `\"gpu\"` or `\"both\"`; see [devices](devices.md).",
+            example: r#"set_device("cpu");"#,
+            body: |call| call.next().choice().map(|device| call.runtime.set_device(device).into()),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "assert(condition, [message])",
+            doc: "Stops the script unless the condition is true.",
+            example: r#"assert(1 / 2 == 0.5, "division keeps its fraction");"#,
+            body: assert,
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "assert_close(actual, expected, [tolerance])",
+            doc: "Stops the script unless two numbers, arrays or sets of traces agree: the L2 norm of their \
+                  difference is at most `tolerance` (by default 1e-5) times that of `expected`, or at most \
+                  `tolerance` itself when `expected` is all zero. The shapes must be equal, unless `expected` is \
+                  one number. NaN is close to nothing.",
+            example: "assert_close([0.1 + 0.2, 1], [0.3, 1]);
+                assert_close(101, 100, 0.02);",
+            body: assert_close,
+            ..Function::PLAIN
+        },
+    ],
+};
+
+fn param(call: &mut Call) -> Result<Dynamic> {
+    let name = call.next().text()?;
+    match lock(&call.host.parameters).iter().find(|parameter| parameter.name == name) {
+        Some(parameter) => parameter.value.as_ref().map(|value| value.to_value()),
+        None => None,
+    }
+    .ok_or_else(|| {
+        Error::new(format!("`{name}` has no value")).hint("give it a default, or use `undula run`")
+    })
+}
+
+fn assert(call: &mut Call) -> Result<Dynamic> {
+    let condition =
+        call.next().switch().map_err(|error| error.hint("for a mask, ask all(mask) or any(mask)"))?;
+    if !condition {
+        let message = call.optional().map(|message| crate::script::show::text(&message.value));
+        return Err(Error::new(message.unwrap_or_else(|| "the condition is false".to_owned())));
+    }
+    Ok(Dynamic::UNIT)
+}
+
+fn assert_close(call: &mut Call) -> Result<Dynamic> {
+    let (actual, expected) = (call.next().array(call.runtime)?, call.next().array(call.runtime)?);
+    let tolerance = call.optional().map_or(Ok(1e-5), Argument::number)?;
+    if actual.shape() != expected.shape() && !expected.shape().is_empty() {
+        bail!("the shape is {:?}, not {:?}", actual.shape(), expected.shape());
+    }
+    let (mut difference, mut size) = (0.0_f64, 0.0_f64);
+    for (a, e) in actual.cast::<Complex64>()?.iter().zip(expected.cast::<Complex64>()?.iter().cycle()) {
+        // Equal infinities agree, and must not hide a difference elsewhere.
+        if a != e || e.is_finite() {
+            (difference, size) = (difference.hypot((a - e).norm()), size.hypot(e.norm()));
+        }
+    }
+    let error = if size == 0.0 { difference } else { difference / size };
+    if error <= tolerance {
+        return Ok(Dynamic::UNIT);
+    }
+    let named = |pair: (Scalar, Scalar)| format!("{} is not close to {}: ", pair.0, pair.1);
+    let values = actual.scalar().zip(expected.scalar()).map(named).unwrap_or_default();
+    bail!(
+        "{values}the relative difference is {}, above {}",
+        units::rounded(error, 3),
+        units::rounded(tolerance, 3)
+    )
+}

@@ -1,0 +1,249 @@
+//! Rhai's errors in our words, with hints.
+
+use std::collections::BTreeSet;
+
+use rhai::{Dynamic, EvalAltResult, LexError, ParseError, ParseErrorType, Position, Token};
+
+use super::show::{self, kind_named};
+use super::tokens::{self, Tokens};
+use super::{Diagnostic, Interpreter, Source, bindings, limits};
+use crate::error::{Error, nearest};
+
+/// An error found by the parser. `tokens` are those that it had read.
+pub fn syntax(error: &ParseError, tokens: &Tokens, source: &Source) -> Diagnostic {
+    let ParseError(cause, position) = error;
+    let end = end_of(source);
+    let unterminated = matches!(**cause, ParseErrorType::BadInput(LexError::UnterminatedString));
+    let place = tokens.iter().rposition(|(_, at)| at == position);
+    let at_end = place.is_none() && (position.line(), position.position()) >= (end.line(), end.position())
+        || place.is_none() && position.line() > end.line()
+        || **cause == ParseErrorType::UnexpectedEOF;
+    let mut error = match &**cause {
+        ParseErrorType::ExprTooDeep => {
+            Error::new(format!("this is nested more than {} deep", limits::NESTING))
+                .hint("give some of its parts names with `let`")
+        }
+        ParseErrorType::BadInput(LexError::ImproperSymbol(symbol, _)) if symbol == "eval" => {
+            Error::new("`eval` is not available").hint("write the code in a function or a closure")
+        }
+        other => Error::new(sentence(&other.to_string())),
+    };
+    if let Some(hint) = place.and_then(|index| spelling_hint(tokens, index)) {
+        error = error.hint(hint);
+    }
+    let mut diagnostic = Diagnostic::at(error, source, if at_end { end } else { *position });
+    diagnostic.incomplete = at_end || unterminated && source.text().matches('`').count() % 2 == 1;
+    diagnostic
+}
+
+/// Just after the last character that is not a space.
+fn end_of(source: &Source) -> Position {
+    let lines = source.text().trim_end().split('\n');
+    let (number, line) = lines.enumerate().last().unwrap_or_default();
+    let narrow = |count: usize| u16::try_from(count + 1).unwrap_or(u16::MAX);
+    Position::new(narrow(number), narrow(line.chars().count()))
+}
+
+/// For habits from other languages.
+fn spelling_hint(tokens: &Tokens, index: usize) -> Option<&'static str> {
+    let mut depth = 0;
+    let enclosing = tokens[..index].iter().rev().map(|(token, _)| token).find(|token| {
+        depth += tokens::nesting(token);
+        depth > 0
+    });
+    Some(match (enclosing, tokens::at(tokens, index)) {
+        (Some(Token::LeftBracket), Token::Comma) => "put the indexes in a list, as in a[[1, 2]]",
+        (Some(Token::LeftBracket), Token::Colon) => {
+            "write a range with two dots, as in a[1..5] or a[[.., 2]]"
+        }
+        (Some(Token::LeftBrace), Token::Colon) => "a map starts with #, as in #{ aperture: 3000 }",
+        (Some(Token::LeftParen), Token::Equals | Token::Colon) => {
+            "options go in a map after the other arguments, as in #{ aperture: 3000 }"
+        }
+        (Some(Token::MapStart), Token::Equals) => "a map's entry has a colon, as in #{ aperture: 3000 }",
+        (_, Token::Period) => "a decimal point needs a digit before it, as in 0.5",
+        (_, Token::Reserved(symbol)) if symbol.starts_with('#') => "a comment starts with //",
+        (_, Token::Reserved(word)) if word.starts_with(char::is_alphabetic) => {
+            "choose another name; as a map's key, it can go in double quotes"
+        }
+        (_, Token::LexError(cause)) => match &**cause {
+            LexError::MalformedChar(_) => "a string goes in double quotes",
+            LexError::MalformedEscapeSequence(_) => "write a path with /, or double each backslash",
+            LexError::UnexpectedInput(text) if text.starts_with('#') => "a comment starts with //",
+            LexError::UnexpectedInput(text) if text.contains(['“', '”']) => "use straight double quotes",
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// An error in a running script.
+pub fn failure(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Source) -> Diagnostic {
+    let mut calls = Vec::new();
+    while let EvalAltResult::ErrorInFunctionCall(name, _, inner, position) = cause {
+        let name = if name.starts_with("anon$") { "a closure".to_owned() } else { format!("`{name}`") };
+        calls.push((name, position));
+        cause = *inner;
+    }
+    calls.reverse();
+    let position = calls.iter().fold(cause.position(), |found, (_, call)| found.or_else(*call));
+    let error = reword(cause, interpreter, source);
+    Diagnostic::at(error, source, position).called_from(source, calls)
+}
+
+fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Source) -> Error {
+    use EvalAltResult::*;
+    let position = cause.take_position();
+    match cause {
+        ErrorRuntime(value, _) | ErrorTerminated(value, _) => thrown(value),
+        ErrorFunctionNotFound(call, _) => wrong_call(&call, interpreter),
+        ErrorVariableNotFound(name, _) => unknown_variable(&name, interpreter, source),
+        ErrorPropertyNotFound(name, _) => {
+            let error = Error::new(format!("this map has no `{name}`"));
+            match nearest(&name, words(source).filter(|word| *word != name)) {
+                Some(near) => error.hint(format!("did you mean `{near}`?")),
+                None => error.hint(format!("for a key that may be absent, write m.get(\"{name}\") ?? other")),
+            }
+        }
+        ErrorDotExpr(message, _) => match message.split('\'').collect::<Vec<_>>()[..] {
+            [_, name, _, owner, ..] => unknown_property(name, owner, interpreter),
+            _ => Error::new(sentence(&message)),
+        },
+        ErrorIndexingType(types, _) => {
+            let mut types = types.split(['[', ']']).map(|name| kind_named(name.trim()));
+            match (types.next().unwrap_or_default(), types.next()) {
+                (owner, Some(index)) => Error::new(format!("{owner} cannot be indexed by {index}")),
+                (owner, None) => Error::new(format!("{owner} cannot be indexed")),
+            }
+        }
+        ErrorMismatchDataType(wanted, found, _) | ErrorMismatchOutputType(wanted, found, _) => {
+            let error = Error::new(format!("expected {}, not {}", kind_named(&wanted), kind_named(&found)));
+            match (wanted.as_str(), found.as_str()) {
+                ("bool", "array") => {
+                    error.hint("ask any(mask) or all(mask); combine masks with & and |, each in brackets")
+                }
+                ("i64", "f64") => {
+                    error.hint("div(a, b) divides to an integer, and to_int(x) drops a fraction")
+                }
+                ("i64", "range" | "range=" | "list") => error.hint("array(list) can be sliced"),
+                _ => error,
+            }
+        }
+        ErrorArrayBounds(length, index, _) => {
+            Error::new(format!("index {index} is outside a list of length {length}"))
+        }
+        ErrorModuleNotFound(name, _) if line_at(source, position).contains("import") => {
+            Error::new(format!("cannot import `{name}`: a script is one file"))
+                .hint("copy the functions that you need into this script")
+        }
+        ErrorModuleNotFound(name, _) => Error::new(format!("unknown module `{name}`")),
+        ErrorStackOverflow(_) => {
+            Error::new(format!("calls are nested more than {} deep", limits::CALL_DEPTH))
+                .hint("look for a function that calls itself without end")
+        }
+        ErrorDataRace(..) => Error::new("a closure uses the value that its method was called on")
+            .hint("write the call as f(value, ..) rather than value.f(..)"),
+        ErrorFor(_) => {
+            Error::new("`for` cannot go through this value").hint("use a range, a list or to_list(a)")
+        }
+        other => Error::new(sentence(&other.to_string())),
+    }
+}
+
+/// What a script threw, or a native function's own error.
+fn thrown(value: Dynamic) -> Error {
+    if let Some(error) = value.read_lock::<Error>() {
+        return error.clone();
+    }
+    let field = |name| value.as_map_ref().ok()?.get(name).filter(|text| !text.is_unit()).map(show::text);
+    Error { hint: field("hint"), ..Error::new(field("message").unwrap_or_else(|| show::text(&value))) }
+}
+
+/// `call` is as in "migrate (traces, i64)".
+fn wrong_call(call: &str, interpreter: &Interpreter) -> Error {
+    let (name, types) = call.split_once(" (").unwrap_or((call, ")"));
+    let types = types.strip_suffix(')').unwrap_or(types).split(", ").filter(|name| !name.is_empty());
+    let types: Vec<String> = types.map(kind_named).collect();
+    if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+        let error = Error::new(format!("`{name}` cannot take {}", types.join(" and ")));
+        return match name {
+            ".." | "..=" => error.hint("a range's ends are integers; div(a, b) divides to one"),
+            _ => error,
+        };
+    }
+    let known = signatures(interpreter);
+    let forms: Vec<&str> = known.iter().filter(|form| form.0 == name).map(|form| form.1.as_str()).collect();
+    if forms.is_empty() {
+        // Ours come first, and so win a tie.
+        return Error::unknown("function", name, known.iter().map(|form| form.0.as_str()));
+    }
+    let given = if types.is_empty() { "no arguments".to_owned() } else { format!("({})", types.join(", ")) };
+    Error::new(format!("`{name}` cannot be called with {given}"))
+        .hint(format!("call it as {}", forms.join("\nor ")))
+}
+
+/// The name and signature of every function: the script's, ours, then Rhai's.
+fn signatures(interpreter: &Interpreter) -> Vec<(String, String)> {
+    let own = interpreter.functions.iter_functions();
+    let own = own.map(|own| (own.name.to_owned(), format!("{}({})", own.name, own.params.join(", "))));
+    let ours = bindings::functions().map(|function| (function.name().to_owned(), function.usage()));
+    let stock = interpreter.engine.collect_fn_metadata(
+        None,
+        |function| {
+            let (name, described) = (&function.metadata.name, &function.metadata.params_info);
+            let parameters = described.iter().map(|text| text.split(':').next().unwrap_or_default());
+            let parameters = parameters.map(|name| if name == "array" { "list" } else { name });
+            let signature = format!("{name}({})", parameters.collect::<Vec<_>>().join(", "));
+            (described.len() == function.metadata.num_params).then(|| (name.to_string(), signature))
+        },
+        true,
+    );
+    let mut seen = BTreeSet::new();
+    let all = own.chain(ours).chain(BTreeSet::from_iter(stock));
+    all.filter(|(name, signature)| rhai::is_valid_identifier(name) && seen.insert(signature.clone()))
+        .collect()
+}
+
+fn unknown_variable(name: &str, interpreter: &Interpreter, source: &Source) -> Error {
+    let error = Error::new(format!("unknown variable `{name}`"));
+    let outside = interpreter.scope.iter_raw().find(|variable| variable.0 == name);
+    let functions = signatures(interpreter);
+    error.hint(match outside {
+        Some((_, true, _)) => format!("a function reaches the constant as global::{name}"),
+        Some(_) => format!("a function sees only its arguments, so pass `{name}` to it"),
+        None if name.eq_ignore_ascii_case("pi") => "write PI()".to_owned(),
+        None if functions.iter().any(|function| function.0 == name) => {
+            format!("`{name}` is a function; to make a variable, write let {name} = ..")
+        }
+        None => match nearest(name, words(source).filter(|word| *word != name)) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("make it with let {name} = .."),
+        },
+    })
+}
+
+fn unknown_property(name: &str, owner: &str, interpreter: &Interpreter) -> Error {
+    let error = Error::new(format!("{} has no property `{name}`", kind_named(owner)));
+    if signatures(interpreter).iter().any(|function| function.0 == name) {
+        return error.hint(format!("`{name}` is a function: write .{name}()"));
+    }
+    let known = bindings::properties().filter(|property| show::type_name((property.owner)()) == Some(owner));
+    Error { hint: Error::unknown("property", name, known.map(|property| property.name)).hint, ..error }
+}
+
+/// Candidates for a misspelt name that Rhai does not list for us.
+fn words(source: &Source) -> impl Iterator<Item = &str> {
+    let words = source.text().split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| word.len() > 1 && word.starts_with(char::is_alphabetic))
+}
+
+fn line_at(source: &Source, position: Position) -> &str {
+    position.line().and_then(|number| source.text().lines().nth(number - 1)).unwrap_or_default()
+}
+
+/// One of Rhai's own messages, in the form of ours.
+fn sentence(message: &str) -> String {
+    let mut characters = message.trim_end_matches('.').chars();
+    let first = characters.next().map(|first| first.to_ascii_lowercase());
+    first.into_iter().chain(characters).collect::<String>().replace("expecting", "expected")
+}

@@ -1,0 +1,92 @@
+//! Values and their types, as a user reads them.
+
+use std::any::{TypeId, type_name as rust_name};
+use std::fmt::Write;
+
+use rhai::{Dynamic, Engine, Module};
+
+use super::catalogue::{Access, add_native};
+use crate::array::Array;
+use crate::traces::Traces;
+
+/// Items of one list or map that a result shows.
+const MOST_ITEMS: usize = 1000;
+
+pub fn name_types(engine: &mut Engine) {
+    engine.register_type_with_name::<rhai::Array>("list");
+    engine.register_type_with_name::<Array>("array");
+    engine.register_type_with_name::<Traces>("traces");
+}
+
+pub fn register(module: &mut Module) {
+    for owner in [TypeId::of::<Array>(), TypeId::of::<Traces>()] {
+        for name in ["print", "debug", "to_string", "to_debug"] {
+            add_native(module, name, &[owner], Access::Copy, |_, values| Ok(text(values[0]).into()));
+        }
+    }
+}
+
+/// What `type_of` calls one of our types.
+pub fn type_name(id: TypeId) -> Option<&'static str> {
+    let ours = [(TypeId::of::<Array>(), "array"), (TypeId::of::<Traces>(), "traces")];
+    ours.into_iter().find(|known| known.0 == id).map(|known| known.1)
+}
+
+/// As in "a list".
+pub fn kind(value: &Dynamic) -> String {
+    kind_named(if value.is_array() { "list" } else { value.type_name() })
+}
+
+/// The same, from any name that Rhai has for the type.
+pub fn kind_named(name: &str) -> String {
+    match name {
+        _ if name == "array" || name == rust_name::<Array>() => "an array",
+        _ if name == "traces" || name == rust_name::<Traces>() => "traces",
+        _ if name.contains("tring") => "a string",
+        _ if name.to_lowercase().contains("range") => "a range",
+        "i64" => "an integer",
+        "f64" => "a float",
+        "char" => "a character",
+        "Fn" => "a function",
+        "()" | "" => "()",
+        "bool" | "list" | "map" | "timestamp" => return format!("a {name}"),
+        _ => "a value of this type",
+    }
+    .to_owned()
+}
+
+/// A value as a result: a string stands for itself.
+pub fn text(value: &Dynamic) -> String {
+    value.as_immutable_string_ref().map_or_else(|_| quoted(value), |text| text.to_string())
+}
+
+fn quoted(value: &Dynamic) -> String {
+    fn joined(items: impl ExactSizeIterator<Item = String>) -> String {
+        let count = items.len();
+        let mut text = items.take(MOST_ITEMS).collect::<Vec<_>>().join(", ");
+        if count > MOST_ITEMS {
+            let _ = write!(text, ", ... {} more", count - MOST_ITEMS);
+        }
+        text
+    }
+    if let Some(array) = value.read_lock::<Array>() {
+        array.to_string()
+    } else if let Some(traces) = value.read_lock::<Traces>() {
+        traces.to_string()
+    } else if let Ok(list) = value.as_array_ref() {
+        format!("[{}]", joined(list.iter().map(quoted)))
+    } else if let Ok(map) = value.as_map_ref() {
+        format!(
+            "#{{{}}}",
+            joined(map.iter().map(|(key, value)| format!("{:?}: {}", key.as_str(), quoted(value))))
+        )
+    } else if let Ok(text) = value.as_immutable_string_ref() {
+        format!("{:?}", text.as_str())
+    } else if value.is_variant() {
+        kind(value)
+    } else if value.is_unit() {
+        "()".to_owned()
+    } else {
+        value.to_string()
+    }
+}

@@ -1,0 +1,153 @@
+//! The tokens of a script, as the parser reads them, and the spellings that we refuse.
+//!
+//! Only the parser knows where a `${..}` ends, so tokens are taken from it rather than from a lexer of our own.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use rhai::{Engine, Position, Token};
+
+use crate::error::Error;
+use crate::runtime::lock;
+
+pub type Tokens = [(Token, Position)];
+pub type Located = (Error, Position);
+/// New names for identifiers, by their place among the tokens.
+pub type Renames = HashMap<usize, String>;
+
+/// Stands between the lexer and the parser.
+#[derive(Clone, Default)]
+pub struct Tap(Arc<Mutex<Option<Pass>>>);
+
+struct Pass {
+    seen: Vec<(Token, Position)>,
+    renames: Renames,
+}
+
+impl Tap {
+    pub fn install(engine: &mut Engine) -> Self {
+        let tap = Self::default();
+        let shared = tap.clone();
+        #[expect(deprecated, reason = "Rhai marks its volatile interface so; the version is pinned")]
+        engine.on_parse_token(move |token, position, _| {
+            let Some(pass) = &mut *lock(&shared.0) else { return token };
+            let name = pass.renames.remove(&pass.seen.len());
+            pass.seen.push((token.clone(), position));
+            name.map_or(token, |name| Token::Identifier(Box::new(name.into())))
+        });
+        tap
+    }
+
+    pub fn record<T>(&self, compile: impl FnOnce() -> T) -> (T, Vec<(Token, Position)>) {
+        self.pass(Renames::new(), compile)
+    }
+
+    pub fn rename<T>(&self, renames: Renames, compile: impl FnOnce() -> T) -> T {
+        self.pass(renames, compile).0
+    }
+
+    fn pass<T>(&self, renames: Renames, compile: impl FnOnce() -> T) -> (T, Vec<(Token, Position)>) {
+        *lock(&self.0) = Some(Pass { seen: Vec::new(), renames });
+        let result = compile();
+        (result, lock(&self.0).take().map_or_else(Vec::new, |pass| pass.seen))
+    }
+}
+
+/// The token at `index`, or the end of the script.
+pub fn at(tokens: &Tokens, index: usize) -> &Token {
+    tokens.get(index).map_or(&Token::EOF, |(token, _)| token)
+}
+
+pub fn before(tokens: &Tokens, index: usize) -> &Token {
+    at(tokens, index.wrapping_sub(1))
+}
+
+/// The name of the function that the token at `index` calls or defines.
+pub fn callee(tokens: &Tokens, index: usize) -> Option<&str> {
+    match (at(tokens, index), at(tokens, index + 1)) {
+        (Token::Identifier(name), Token::LeftParen | Token::Unit) => Some(name.as_str()),
+        _ => None,
+    }
+}
+
+/// Refuses what compiles but does not mean what it says in mathematics.
+pub fn check(tokens: &Tokens) -> Result<(), Located> {
+    for (index, (token, position)) in tokens.iter().enumerate() {
+        let end = match token {
+            Token::Minus | Token::UnaryMinus if !ends_value(before(tokens, index)) => {
+                operand_end(tokens, index + 1)
+            }
+            Token::IntegerConstant(value) if *value < 0 => index + 1,
+            Token::FloatConstant(value) if value.0.is_sign_negative() => index + 1,
+            Token::Period if is_exponent_after_point(tokens, index) => {
+                let error = Error::new("a decimal point needs a digit after it");
+                return Err((error.hint("write 1e3 or 1.0e3, not 1.e3"), *position));
+            }
+            _ => continue,
+        };
+        if *at(tokens, end) == Token::PowerOf {
+            let error = Error::new("a minus sign before a power is ambiguous");
+            return Err((error.hint("write -(x**2), or (-x)**2"), *position));
+        }
+    }
+    Ok(())
+}
+
+fn is_exponent_after_point(tokens: &Tokens, point: usize) -> bool {
+    let (Token::IntegerConstant(_), Token::Identifier(name)) = (before(tokens, point), at(tokens, point + 1))
+    else {
+        return false;
+    };
+    name.strip_prefix(['e', 'E']).is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// Whether a minus sign after this token subtracts. After `}` it may start a statement.
+fn ends_value(token: &Token) -> bool {
+    use Token::*;
+    matches!(
+        token,
+        Identifier(_)
+            | Reserved(_)
+            | IntegerConstant(_)
+            | FloatConstant(_)
+            | RightParen
+            | RightBracket
+            | Unit
+    )
+}
+
+/// The index after a term with its signs, calls, indexes and properties.
+fn operand_end(tokens: &Tokens, mut index: usize) -> usize {
+    use Token::*;
+    while matches!(at(tokens, index), Minus | UnaryMinus | Plus | UnaryPlus | Bang) {
+        index += 1;
+    }
+    index = group_end(tokens, index);
+    loop {
+        match at(tokens, index) {
+            LeftParen | LeftBracket | QuestionBracket | Unit => index = group_end(tokens, index),
+            Period | Elvis | DoubleColon => index += 2,
+            _ => return index,
+        }
+    }
+}
+
+/// The index after one token, or after the bracket that closes it.
+fn group_end(tokens: &Tokens, start: usize) -> usize {
+    let mut depth = 0;
+    let closes = |(token, _): &(Token, Position)| {
+        depth += nesting(token);
+        depth <= 0
+    };
+    tokens.iter().skip(start).position(closes).map_or(tokens.len(), |length| start + length + 1)
+}
+
+/// 1 for a bracket of any kind that opens, -1 for one that closes.
+pub fn nesting(token: &Token) -> i32 {
+    use Token::*;
+    match token {
+        LeftParen | LeftBracket | QuestionBracket | LeftBrace | MapStart => 1,
+        RightParen | RightBracket | RightBrace => -1,
+        _ => 0,
+    }
+}
