@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::segy::SampleFormat;
 use crate::error::{Error, Result, bail};
-use crate::traces::fields::{Encoding, Field, Quantity};
+use crate::traces::fields::{Encoding, FIELDS, Field, Quantity};
 use crate::traces::header::{ByteOrder, HEADER_BYTES};
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,22 @@ pub struct ReadOptions {
     pub sample_format: Option<SampleFormat>,
     pub endian: Option<ByteOrder>,
     pub headers: Vec<HeaderPlace>,
+}
+
+impl ReadOptions {
+    /// An option that was given and that only files of traces take.
+    pub(super) fn first_for_traces(&self) -> Option<&'static str> {
+        let given = [
+            ("dt", self.dt.is_some()),
+            ("t0", self.t0.is_some()),
+            ("align", self.align),
+            ("salvage", self.salvage),
+            ("sample_format", self.sample_format.is_some()),
+            ("endian", self.endian.is_some()),
+            ("headers", !self.headers.is_empty()),
+        ];
+        given.into_iter().find(|option| option.1).map(|option| option.0)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -94,8 +110,7 @@ impl HeaderPlace {
             (Some(encoding), _) => choose("header type", encoding, &Encoding::NAMES)?,
             (None, Some(standard)) => standard.encoding,
             (None, None) => {
-                let error =
-                    Error::unknown("header", name, crate::traces::fields::FIELDS.iter().map(|f| f.name));
+                let error = Error::unknown("header", name, FIELDS.iter().map(|f| f.name));
                 let adding = format!("to add a column, give its type too, as in {name}: [{byte}, \"int32\"]");
                 return Err(if error.hint.is_some() { error } else { error.hint(adding) });
             }

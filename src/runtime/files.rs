@@ -33,6 +33,19 @@ impl Runtime {
         Ok(SharedFile { file, path: path.to_owned(), len })
     }
 
+    /// The files that a pattern such as `line*.sgy` names, sorted. Any other path stands for itself.
+    pub fn matching(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        let Some(pattern) = path.to_str().filter(|text| text.contains(['*', '?', '[']) && !path.exists())
+        else {
+            return Ok(vec![path.to_owned()]);
+        };
+        // As in a shell, `*` passes over hidden files, such as the `._line.sgy` that macOS leaves on a drive.
+        let rules = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let found = glob::glob_with(pattern, rules).map_err(|cause| Error::io("read", path, cause.msg))?;
+        let found = found.collect::<Result<Vec<_>, _>>().map_err(|cause| Error::io("read", path, cause))?;
+        if found.is_empty() { Err(Error::io("read", path, "no file matches")) } else { Ok(found) }
+    }
+
     /// A nameless file of zeros in the temporary folder, gone on any exit.
     pub fn scratch(&self, len: u64) -> Result<SharedFile> {
         let path = std::env::temp_dir().join("(scratch file)");

@@ -9,6 +9,22 @@ use crate::runtime::Runtime;
 /// Small enough to stay in a core's cache while it is decoded and encoded.
 const SAMPLES_IN_A_BLOCK: usize = 1 << 17;
 
+/// Headers that one thread takes between checks for an interruption.
+pub const HEADERS_IN_A_BLOCK: usize = 1024;
+
+/// What `work` makes of each block of `len` headers' rows, in order, on many threads.
+pub fn map_header_blocks<T: Send>(
+    runtime: &Runtime,
+    len: usize,
+    work: impl Fn(&[usize]) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let block = |index: usize| {
+        runtime.check_interrupt()?;
+        work(&(index * HEADERS_IN_A_BLOCK..len).take(HEADERS_IN_A_BLOCK).collect::<Vec<_>>())
+    };
+    runtime.parallel(|| (0..len.div_ceil(HEADERS_IN_A_BLOCK)).into_par_iter().map(block).collect())
+}
+
 impl Traces {
     /// Reads and `prepare`s blocks on many threads, and hands the results to `consume` in order.
     /// `prepare` gets the block's rows and samples.

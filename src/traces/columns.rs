@@ -5,14 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-use super::Traces;
 use super::fields::{FIELDS, Field, Quantity};
+use super::{HEADERS_IN_A_BLOCK, Traces};
 use crate::array::{Array, DType};
 use crate::error::{Error, Result, bail};
 use crate::runtime::{Runtime, lock};
-
-/// Headers that one thread decodes between checks for an interruption.
-const HEADERS_IN_A_BLOCK: usize = 1024;
 
 #[derive(Clone, Default)]
 pub(super) struct Columns {

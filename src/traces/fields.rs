@@ -3,6 +3,14 @@
 use Encoding::{Float32, Int16, Int32, UInt16};
 use Quantity::{Count, Real, Scaled};
 
+/// The standard field of a name, found at compile time.
+macro_rules! field {
+    ($name:ident) => {
+        const { $crate::traces::fields::Field::standard(stringify!($name)) }
+    };
+}
+pub(crate) use field;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Field {
     pub name: &'static str,
@@ -51,17 +59,28 @@ pub enum Group {
 
 impl Group {
     pub const ALL: [Self; 3] = [Self::Coordinate, Self::Elevation, Self::Time];
+    /// The scalars that the standard allows, in the order that a writer tries them.
+    pub const SCALARS: [f64; 9] = [1.0, -10.0, -100.0, -1000.0, -10000.0, 10.0, 100.0, 1000.0, 10000.0];
+
+    /// Zero and -1 pass as 1.
+    pub fn is_legal(scalar: f64) -> bool {
+        scalar.abs() <= 1.0 || Self::SCALARS.contains(&scalar)
+    }
+
+    pub fn holds(self, field: &Field) -> bool {
+        field.quantity == Scaled(self)
+    }
 
     pub fn scalar(self) -> &'static Field {
         match self {
-            Self::Coordinate => const { Field::standard("scalco") },
-            Self::Elevation => const { Field::standard("scalel") },
-            Self::Time => const { Field::standard("sctrh") },
+            Self::Coordinate => field!(scalco),
+            Self::Elevation => field!(scalel),
+            Self::Time => field!(sctrh),
         }
     }
 
     pub fn fields(self) -> impl Iterator<Item = &'static Field> {
-        FIELDS.iter().filter(move |field| field.quantity == Scaled(self))
+        FIELDS.iter().filter(move |field| self.holds(field))
     }
 
     /// The value of a stored number. A negative scalar divides, and zero is taken as 1.
@@ -124,13 +143,31 @@ impl Field {
         FIELDS.iter().find(|field| field.name == name)
     }
 
-    /// A field that the source names, looked up at compile time.
+    /// For [`field!`].
     pub const fn standard(name: &str) -> &'static Self {
         let mut index = 0;
         while !FIELDS[index].name.as_bytes().eq_ignore_ascii_case(name.as_bytes()) {
             index += 1;
         }
         &FIELDS[index]
+    }
+
+    /// The value of a stored number. Only a field of a group takes notice of `scalar`.
+    pub fn value(&self, stored: f64, scalar: f64) -> f64 {
+        match self.quantity {
+            Count => stored,
+            Real(steps) => stored / steps,
+            Scaled(group) => group.value(stored, scalar),
+        }
+    }
+
+    /// The inverse of [`Self::value`], before rounding.
+    pub fn stored(&self, value: f64, scalar: f64) -> f64 {
+        match self.quantity {
+            Count => value,
+            Real(steps) => value * steps,
+            Scaled(group) => group.stored(value, scalar),
+        }
     }
 
     pub fn is_in(&self, family: Family) -> bool {

@@ -44,12 +44,8 @@ impl TraceHeader {
         if !field.is_in(self.dialect.family()) {
             return 0.0;
         }
-        let stored = self.stored(field);
-        match field.quantity {
-            Quantity::Count => stored,
-            Quantity::Real(steps) => stored / steps,
-            Quantity::Scaled(group) => group.value(stored, self.scalar(group)),
-        }
+        let scalar = if let Quantity::Scaled(group) = field.quantity { self.scalar(group) } else { 1.0 };
+        field.value(self.stored(field), scalar)
     }
 
     pub fn scalar(&self, group: Group) -> f64 {

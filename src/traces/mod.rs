@@ -17,6 +17,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use arrays::TraceOptions;
+pub use blocks::{HEADERS_IN_A_BLOCK, map_header_blocks};
 pub use sampling::{Sampling, delay_onto};
 pub use store::SampleStore;
 

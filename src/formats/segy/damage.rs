@@ -1,0 +1,96 @@
+//! Checking a layout against the trace headers: traces of different lengths, and files cut short or misaligned.
+
+use super::census::{Census, Stamp};
+use super::layout::Layout;
+use crate::error::{Error, Result};
+use crate::runtime::Runtime;
+use crate::runtime::files::SharedFile;
+use crate::runtime::units::counted;
+
+pub enum Verdict {
+    Sound,
+    /// The traces differ in length, and lie as this says.
+    Uneven(Layout),
+    /// The layout holds only the whole, sound traces before the damage.
+    Damaged(Layout, Error),
+}
+
+pub fn examine(runtime: &Runtime, file: &SharedFile, layout: &Layout, census: &Census) -> Result<Verdict> {
+    let first = census.first;
+    let last_part = layout.header_at(file, layout.start_of(layout.len()))?.map(|header| Stamp::of(&header));
+    let is_even = !census.counts_differ && last_part.is_none_or(|stamp| stamp.samples == first.samples);
+    if is_even && layout.fits() {
+        return Ok(Verdict::Sound);
+    }
+    let junk_at_end = last_part.filter(|stamp| stamp.is_junk(first, layout)).map(|_| layout.len());
+    let mut best = damaged(layout.clone(), census.first_doubtful.or(junk_at_end));
+    // With one count throughout, a walk finds nothing new; or just one short trace, which is a cut.
+    if !is_even || (first.samples != layout.samples && layout.len() > 0) {
+        let (walked, doubtful) = walk(runtime, file, layout, first)?;
+        if walked.fits() {
+            return Ok(Verdict::Uneven(walked));
+        }
+        let walked = damaged(walked, doubtful);
+        if walked.0.len() > best.0.len() {
+            best = walked;
+        }
+    }
+    // Junk after a first header that is right means that the traces slipped, even if the size fits.
+    if layout.fits() && (census.first_junk.is_none() || first.samples != layout.samples) {
+        return Ok(Verdict::Sound);
+    }
+    Ok(Verdict::Damaged(best.0, best.1))
+}
+
+/// Follows each header's own sample count as far as it leads. Also gives the first row that may be no header.
+fn walk(
+    runtime: &Runtime,
+    file: &SharedFile,
+    even: &Layout,
+    first: Stamp,
+) -> Result<(Layout, Option<usize>)> {
+    let mut starts = vec![even.bytes.start];
+    let (mut next, mut longest, mut doubtful) = (even.bytes.start, 0, None);
+    while let Some(header) = even.header_at(file, next)? {
+        runtime.check_interrupt()?;
+        let stamp = Stamp::of(&header);
+        if stamp.samples == 0 || stamp.interval != first.interval {
+            doubtful.get_or_insert(starts.len() - 1);
+        }
+        next += even.trace_bytes(stamp.samples);
+        if stamp.samples == 0 || next > even.bytes.end {
+            break;
+        }
+        longest = stamp.samples.max(longest);
+        starts.push(next);
+    }
+    Ok((Layout { samples: longest, starts: Some(starts), ..even.clone() }, doubtful))
+}
+
+/// Cuts a layout to its sound traces, and says what is wrong with the next.
+fn damaged(mut layout: Layout, misplaced: Option<usize>) -> (Layout, Error) {
+    let (sound, problem) = match misplaced {
+        // Bytes were lost or added somewhere after the header before it, so that trace is unsound too.
+        Some(row) => {
+            let (sound, start) = (row.saturating_sub(1), layout.start_of(row));
+            let trace = named(sound);
+            (sound, format!("the file is misaligned in {trace}: no trace header follows it at byte {start}"))
+        }
+        None => {
+            let (trace, left_over) = (named(layout.len()), layout.left_over());
+            (layout.len(), format!("the file is cut short: it ends {left_over} bytes into {trace}"))
+        }
+    };
+    layout.truncate(sound);
+    let hint = match sound {
+        0 => "no whole, sound trace comes before it; check the file's format, `sample_format` and `endian`"
+            .into(),
+        _ => format!("#{{ salvage: true }} reads the {} before it", counted(sound, "whole trace")),
+    };
+    (layout, Error::new(problem).hint(hint))
+}
+
+/// Scripts count traces from 0, and most other programs from 1.
+fn named(row: usize) -> String {
+    format!("trace {row} (number {} in the file)", row + 1)
+}
