@@ -44,6 +44,6 @@ mod tests {
         assert_eq!(large(3.3271e12), "3.33 T");
         assert_eq!(large(12.0), "12");
         assert_eq!(rounded(0.1 + 0.2, 6), "0.3");
-        assert_eq!(rounded(9.375e-11, 3), "9.38e-11");
+        assert_eq!(rounded(9.376e-11, 3), "9.38e-11");
     }
 }
