@@ -6,6 +6,7 @@ mod gpu;
 mod options;
 mod parcel;
 mod plan;
+mod section;
 mod slab;
 mod summation;
 #[cfg(test)]
@@ -14,9 +15,9 @@ mod tests;
 use std::time::Instant;
 
 pub use options::{Grid, Operator, Options, Velocity};
+pub use section::migrate_array;
 
-use crate::array::Array;
-use crate::error::{Result, bail};
+use crate::error::Result;
 use crate::runtime::Runtime;
 use crate::traces::Traces;
 use plan::Plan;
@@ -37,14 +38,4 @@ pub fn migrate(runtime: &Runtime, data: &Traces, velocity: &Velocity, options: &
     let setup = Setup::new(runtime, &plan)?;
     let crew = runtime.crew(cpu_seconds(setup.contributions()))?;
     plan.image_traces(data, setup.sum(data, &crew, start)?)
-}
-
-/// Migrates a zero-offset section `[x, time]` or cube `[x, y, time]`, placed by its axes.
-pub fn migrate_array(
-    _runtime: &Runtime,
-    _data: &Array,
-    _velocity: &Velocity,
-    _options: &Options,
-) -> Result<Array> {
-    bail!("no summation kernel")
 }

@@ -13,6 +13,8 @@ pub const XLINE: usize = 2;
 /// A trace's `cdp`, `iline` and `xline`.
 pub type Numbers = [i32; 3];
 
+/// Sixteen whole columns would take twice the memory of what is kept from them.
+const ROWS_AT_ONCE: usize = 1 << 16;
 const NAMES: [&str; 16] = [
     "sx", "sy", "gx", "gy", "cdpx", "cdpy", "offset", "cdp", "iline", "xline", "trid", "counit", "mute",
     "selev", "sdepth", "gelev",
@@ -52,7 +54,10 @@ impl Headers {
             elevations: [range([]); 2],
         };
         let mut mutes = vec![0.0; count];
-        headers.append(data, 0, &data.columns(runtime, NAMES)?, &mut mutes)?;
+        for start in (0..count).step_by(ROWS_AT_ONCE) {
+            let columns = data.select_range(start..start + ROWS_AT_ONCE)?.columns(runtime, NAMES)?;
+            headers.append(data, start, &columns, &mut mutes)?;
+        }
         if headers.rows.is_empty() {
             bail!("`trid` marks every trace as dead or auxiliary"; hint: "if they hold data, set `trid` to 1");
         }

@@ -17,6 +17,8 @@ mod path;
 mod periodicity;
 mod plane;
 mod positions;
+#[cfg(test)]
+mod tests;
 mod units;
 mod velocity;
 mod weights;

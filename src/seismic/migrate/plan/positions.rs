@@ -104,7 +104,7 @@ impl Positions {
             _ => None,
         };
         let angles = |midpoints: &[Point]| {
-            !confirmed && units::are_angles(runtime, midpoints, flagged_as_angles, sample_length)
+            !confirmed && units::are_angles(runtime, midpoints, ratio, flagged_as_angles, sample_length)
         };
         let (midpoints, arms) = match (located, options.bin) {
             (Some(located), _) if !angles(&located.0) => located,

@@ -32,7 +32,8 @@ pub fn check_scale(runtime: &Runtime, ratio: Option<f64>, sources: &[Point]) -> 
     if (ratio - 1.0).abs() < 0.1 || ratio < 1e-4 && in_degree_range(Extent::of(sources.iter().copied())) {
         return Ok(());
     }
-    if near(10_f64.powf(power)) {
+    // An `offset` stored in the coordinates' tenths or hundredths is common, and harmless.
+    if near(10_f64.powf(power)) && !near(0.1) && !near(0.01) {
         bail!("{fault}, as when the coordinate scalar `scalco` is lost or wrong";
             hint: "divide `sx`, `sy`, `gx` and `gy` by {}; or, if they are right, set `offset` to 0",
             rounded(10_f64.powf(power), 1));
@@ -53,13 +54,20 @@ fn in_degree_range(extent: Extent) -> bool {
 }
 
 /// Whether midpoints that no offsets confirm are degrees. Warns of lesser doubts.
-pub fn are_angles(runtime: &Runtime, midpoints: &[Point], flagged: bool, sample_length: f64) -> bool {
+pub fn are_angles(
+    runtime: &Runtime,
+    midpoints: &[Point],
+    ratio: Option<f64>,
+    flagged: bool,
+    sample_length: f64,
+) -> bool {
     let extent = Extent::of(midpoints.iter().copied());
     let size = length(extent.size());
     let tiny = size > 0.0 && size < sample_length / 2.0;
     // A local origin lies in or beside its survey; a survey in degrees is far smaller than its latitude.
     let remote = extent.low.im.abs().min(extent.high.im.abs()) > 2.0 * size;
-    if in_degree_range(extent) && remote && (tiny || flagged && size > 0.0) {
+    let shrunk = ratio.is_some_and(|ratio| ratio < 1e-4);
+    if in_degree_range(extent) && (shrunk || remote && (tiny || flagged && size > 0.0)) {
         return true;
     }
     if tiny {

@@ -3,6 +3,7 @@
 use ndarray::{ArcArray, IxDyn};
 
 use super::super::Velocity;
+use super::super::section::metres_in;
 use super::headers::{CDP, ILINE, XLINE};
 use super::image::ImageGrid;
 use super::plane::range;
@@ -55,26 +56,21 @@ pub fn checked_range(velocity: &Velocity, length_unit: &str) -> Result<[f64; 2]>
         }
     };
     let unit = if length_unit.is_empty() { "m" } else { length_unit };
-    if unit == "km" {
-        if (SLOWEST..1e4).contains(&fastest) {
-            bail!("a velocity of {} is plainly in m/s, but the data's lengths are in km", rounded(fastest, 6);
-                hint: "divide it by 1000");
-        }
-    } else if fastest < SLOWEST {
+    if fastest < SLOWEST {
         bail!("a velocity of {} is plainly in km/s, not {unit}/s", rounded(fastest, 6);
             hint: "multiply km/s by 1000, or a radar velocity in m/ns by 1e9");
     } else if slowest < SLOWEST.min(fastest / 100.0) {
         bail!("the velocity runs from {} to {}, as if part of it were in km/s", rounded(slowest, 6), rounded(fastest, 6);
             hint: "give all of it in {unit}/s");
     }
-    if fastest > FASTEST && matches!(unit, "m" | "ft" | "km") {
+    if fastest > FASTEST {
         bail!("a velocity of {} {unit}/s is faster than light", rounded(fastest, 6));
     }
     Ok([slowest, fastest])
 }
 
 /// How many seconds a unit of time is.
-pub fn seconds_in(unit: &str) -> Option<f64> {
+fn seconds_in(unit: &str) -> Option<f64> {
     match unit.to_lowercase().as_str() {
         "" | "s" | "sec" | "seconds" => Some(1.0),
         "ms" | "msec" => Some(1e-3),
@@ -195,6 +191,8 @@ fn time_indices(axis: &Axis, count: usize, sampling: &Sampling) -> Result<Vec<f3
 /// else the distance from the grid's first bin.
 fn lateral_indices(axis: &Axis, count: usize, along: usize, grid: &ImageGrid) -> Result<Vec<f32>> {
     let columns = || 0..grid.len();
+    let metres = metres_in(&axis.unit).unwrap_or(1.0);
+    let axis = &Axis { origin: metres * axis.origin, step: metres * axis.step, ..axis.clone() };
     let label = axis.label.to_lowercase();
     let name = match label.as_str() {
         "cdp" | "cmp" => Some(CDP),
@@ -211,6 +209,7 @@ fn lateral_indices(axis: &Axis, count: usize, along: usize, grid: &ImageGrid) ->
         let on_map = match label.as_str() {
             "x" | "cdpx" if grid.len() == 1 || north < 1e3 * east || !grid.is_line() => Some(true),
             "y" | "cdpy" if grid.len() == 1 || east < 1e3 * north || !grid.is_line() => Some(false),
+            "distance" => None,
             _ if north + east == 0.0 => Some(along == 0),
             _ => (north < 1e-3 * east || east < 1e-3 * north).then_some(north < east),
         };

@@ -2,6 +2,7 @@
 
 mod devices;
 mod exact;
+mod geometry;
 mod operator;
 mod survey;
 
