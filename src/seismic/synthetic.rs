@@ -231,19 +231,17 @@ impl Options {
             let dip = (drop * depth / width).atan().to_degrees().min(20.0);
             Reflector { time: at(time), dip, amplitude }
         });
+        // Migration gathers a whole hyperbola into each point, so they need not be strong.
         let points = [(0.25, 0.33), (0.5, 0.37), (0.75, 0.41), (0.38, 0.7), (0.62, 0.73)];
         let diffractors = points.map(|(x, time)| Diffractor {
             x: self.across(0, x),
             y: self.across(1, 0.5),
             time: at(time),
-            amplitude: DIFFRACTOR_AMPLITUDE,
+            amplitude: 0.2,
         });
         (reflectors.into(), diffractors.into())
     }
 }
-
-/// What a diffractor has by default. Migration gathers its whole hyperbola into one point, so it need not be strong.
-pub const DIFFRACTOR_AMPLITUDE: f64 = 0.3;
 
 struct Scene<'a> {
     options: &'a Options,
