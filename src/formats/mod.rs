@@ -5,6 +5,8 @@ mod npy;
 mod options;
 mod segy;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 

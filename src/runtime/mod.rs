@@ -15,6 +15,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::error::{Error, Result};
 pub use devices::Crew;
+#[cfg(test)]
+pub use report::listening::Heard;
 pub use report::{DeviceShare, Event, Progress, Reporter, Timing};
 
 /// Where operations run.

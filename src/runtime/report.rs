@@ -104,7 +104,7 @@ impl Drop for Progress {
 }
 
 #[cfg(test)]
-mod listening {
+pub(super) mod listening {
     use std::sync::{Arc, Mutex};
 
     use super::{Event, Reporter};

@@ -1,0 +1,177 @@
+//! Files built byte by byte, and what the tests of reading and writing share.
+
+mod corrupt;
+mod npy;
+mod public_files;
+mod reading;
+mod writing;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Data, ReadOptions, WriteOptions};
+use crate::error::Result;
+use crate::runtime::{Heard, Runtime, Settings};
+use crate::traces::Traces;
+
+/// A runtime whose warnings are kept, and a folder for files.
+struct Desk {
+    runtime: Runtime,
+    heard: Arc<Heard>,
+    folder: tempfile::TempDir,
+}
+
+impl Desk {
+    fn new() -> Self {
+        Self::with(Settings::default())
+    }
+
+    fn with(settings: Settings) -> Self {
+        let (runtime, heard) = Runtime::listening(settings);
+        Self { runtime, heard, folder: tempfile::tempdir().unwrap() }
+    }
+
+    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn save(&self, name: &str, bytes: &[u8]) -> PathBuf {
+        std::fs::write(self.path(name), bytes).unwrap();
+        self.path(name)
+    }
+
+    fn read(&self, path: &Path, options: &ReadOptions) -> Result<Data> {
+        super::read(&self.runtime, &[path.to_owned()], options)
+    }
+
+    fn traces(&self, path: &Path, options: &ReadOptions) -> Result<Traces> {
+        match self.read(path, options)? {
+            Data::Traces(traces) => Ok(traces),
+            Data::Array(_) => panic!("{} gave an array", path.display()),
+        }
+    }
+
+    fn open(&self, file: &Segy) -> Traces {
+        self.open_with(&file.bytes(), ReadOptions::default()).unwrap()
+    }
+
+    /// Each file is new, since traces keep reading from theirs.
+    fn open_with(&self, bytes: &[u8], options: ReadOptions) -> Result<Traces> {
+        let _ = std::fs::remove_file(self.path("in.sgy"));
+        self.traces(&self.save("in.sgy", bytes), &options)
+    }
+
+    fn write(&self, traces: &Traces, name: &str) -> Result<Vec<u8>> {
+        super::write(
+            &self.runtime,
+            &Data::Traces(traces.clone()),
+            &self.path(name),
+            &WriteOptions::default(),
+        )?;
+        Ok(std::fs::read(self.path(name)).unwrap())
+    }
+
+    fn round_trip(&self, traces: &Traces, name: &str) -> Traces {
+        self.write(traces, name).unwrap();
+        self.traces(&self.path(name), &ReadOptions::default()).unwrap()
+    }
+
+    fn samples(&self, traces: &Traces) -> Vec<f32> {
+        traces.data(&self.runtime).unwrap().cast::<f32>().unwrap().iter().copied().collect()
+    }
+
+    fn column(&self, traces: &Traces, name: &str) -> Vec<f64> {
+        traces.column(&self.runtime, name).unwrap().cast::<f64>().unwrap().iter().copied().collect()
+    }
+
+    #[track_caller]
+    fn assert_warned(&self, words: &str) {
+        assert!(self.heard.text().contains(words), "no `{words}` in: {}", self.heard.text());
+    }
+
+    #[track_caller]
+    fn assert_quiet(&self) {
+        assert_eq!(self.heard.text(), "");
+    }
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(result: Result<T>, phrases: &[&str]) {
+    let message = result.unwrap_err().to_string();
+    for phrase in phrases {
+        assert!(message.contains(phrase), "no `{phrase}` in: {message}");
+    }
+}
+
+/// A big-endian rev 1 file of IEEE floats at 4 ms. Sample `k` of trace `i` is `1000 (i + 1) + k`.
+#[derive(Clone)]
+struct Segy {
+    head: Vec<u8>,
+    traces: Vec<Vec<u8>>,
+}
+
+impl Segy {
+    fn new(traces: usize, samples: usize) -> Self {
+        Self::of_lengths(&vec![samples; traces])
+    }
+
+    fn of_lengths(lengths: &[usize]) -> Self {
+        let mut head = format!("{:<3200}", "C 1 A TEST").into_bytes();
+        head.resize(3600, 0);
+        let trace = |(row, &length)| {
+            let samples = ramp(row, length).into_iter().flat_map(f32::to_be_bytes);
+            [0; 240].into_iter().chain(samples).collect()
+        };
+        Self { head, traces: lengths.iter().enumerate().map(trace).collect() }
+            .binary(3217, 2, 4000)
+            .binary(3221, 2, lengths[0] as i64)
+            .binary(3225, 2, 5)
+            .binary(3501, 2, 0x0100)
+            .header(1, 4, |row| row as i64 + 1)
+            .header(115, 2, |row| lengths[row] as i64)
+            .header(117, 2, |_| 4000)
+    }
+
+    fn binary(mut self, byte: usize, width: usize, value: i64) -> Self {
+        self.head[byte - 1..][..width].copy_from_slice(&value.to_be_bytes()[8 - width..]);
+        self
+    }
+
+    fn header(mut self, byte: usize, width: usize, value: impl Fn(usize) -> i64) -> Self {
+        for (row, trace) in self.traces.iter_mut().enumerate() {
+            trace[byte - 1..][..width].copy_from_slice(&value(row).to_be_bytes()[8 - width..]);
+        }
+        self
+    }
+
+    fn bytes(&self) -> Vec<u8> {
+        [self.head.clone(), self.traces.concat()].concat()
+    }
+}
+
+fn ramp(row: usize, length: usize) -> Vec<f32> {
+    (0..length).map(|k| (1000 * (row + 1) + k) as f32).collect()
+}
+
+fn ramps(traces: usize, length: usize) -> Vec<f32> {
+    (0..traces).flat_map(|row| ramp(row, length)).collect()
+}
+
+/// The signed big-endian number at a byte that counts from 1.
+fn number(bytes: &[u8], byte: usize, width: usize) -> i64 {
+    let bytes = &bytes[byte - 1..][..width];
+    bytes[1..].iter().fold(i64::from(bytes[0] as i8), |value, &byte| value << 8 | i64::from(byte))
+}
+
+/// Runs Python with a library that a test checks our files against. None when that is not installed.
+fn python(library: &str, code: &str, folder: &Path) -> Option<()> {
+    let run =
+        |code: &str| std::process::Command::new("python3").args(["-c", code]).current_dir(folder).output();
+    if !run(&format!("import {library}")).is_ok_and(|output| output.status.success()) {
+        crate::testing::skip(&format!("python3 with {library} is not installed"));
+        return None;
+    }
+    let output = run(code).unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Some(())
+}
