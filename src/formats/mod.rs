@@ -11,7 +11,6 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 pub use options::{Format, HeaderPlace, ReadOptions, WriteOptions};
-pub use segy::SampleFormat;
 
 use crate::array::{Array, Values};
 use crate::error::{Error, Result, bail};

@@ -6,6 +6,8 @@ use crate::error::{Error, Result};
 use crate::runtime::Runtime;
 use crate::runtime::files::SharedFile;
 use crate::runtime::units::counted;
+use crate::traces::fields::field;
+use crate::traces::header::HEADER_BYTES;
 
 pub enum Verdict {
     Sound,
@@ -35,11 +37,27 @@ pub fn examine(runtime: &Runtime, file: &SharedFile, layout: &Layout, census: &C
             best = walked;
         }
     }
-    // Junk after a first header that is right means that the traces slipped, even if the size fits.
-    if layout.fits() && (census.first_junk.is_none() || first.samples != layout.samples) {
+    if layout.fits() && !has_slipped(file, layout, census)? {
         return Ok(Verdict::Sound);
     }
     Ok(Verdict::Damaged(best.0, best.1))
+}
+
+/// Whether traces are misaligned in a file whose size fits, rather than having headers that are empty or stale.
+fn has_slipped(file: &SharedFile, layout: &Layout, census: &Census) -> Result<bool> {
+    let first = census.first;
+    if census.first_junk.is_some() && first.samples == layout.samples {
+        return Ok(true);
+    }
+    // What lies where a header should be may be zeros. Then the header's count and interval are close by.
+    let is_distinctive = first.samples > 0 && first.interval > 0;
+    let Some(row @ 1..) = census.first_doubtful.filter(|_| is_distinctive) else { return Ok(false) };
+    let mut stamp = [0; 4];
+    file.read_at(layout.bytes.start + field!(ns).bytes().start as u64, &mut stamp)?;
+    let start = layout.start_of(row - 1) + HEADER_BYTES as u64;
+    let mut nearby = vec![0; (layout.start_of(row + 1) - start) as usize];
+    file.read_at(start, &mut nearby)?;
+    Ok(nearby.windows(stamp.len()).any(|bytes| bytes == stamp))
 }
 
 /// Follows each header's own sample count as far as it leads. Also gives the first row that may be no header.

@@ -171,34 +171,32 @@ fn layout_in_order(
     };
     let extra = binary::EXTRA_HEADERS.map(from_rev_2).into_iter().find(|&count| count > 0).unwrap_or(0);
     let extras = [extra, 0].into_iter().filter(|&count| count <= u16::MAX.into());
+    let extras = extras.map(|count| HEADER_BYTES * (1 + count as usize));
     let trailer = from_rev_2(binary::TRAILER_RECORDS) * RECORD_BYTES as u64;
 
     let mut readings = Vec::new();
     for (start, text_records) in first_trace_places(runtime, file, &header)? {
-        let ends = [file.len().saturating_sub(trailer), file.len()].into_iter().filter(|&end| end >= start);
-        for (end, extra) in ends.flat_map(|end| extras.clone().map(move |extra| (end, extra))) {
-            let base = Layout {
-                dialect: if matches!(revision, 1 | 2) { Dialect::Segy } else { Dialect::EarlySegy },
-                order,
-                format,
-                bytes: start..end,
-                header_bytes: HEADER_BYTES * (1 + extra as usize),
-                samples: 0,
-                starts: None,
-            };
-            let own = base.header_at(file, start)?.map_or(0, |first| Stamp::of(&first).samples);
-            let counts = counts.map(|count| (count as usize, true)).into_iter().chain([(own, false)]);
-            for (samples, is_declared) in counts.filter(|count| count.0 > 0) {
-                let layout = Layout { samples, ..base.clone() };
-                let rank = match support(file, &layout)? {
-                    Support::SizeAndCount if is_declared || samples == own => 0,
-                    Support::Size if is_declared => 1,
-                    Support::Count => 2,
-                    // One trace that fills the file, where the binary header's count would be too few.
-                    Support::Size if layout.len() == 1 && samples > short as usize => 3,
-                    _ => 4,
-                };
-                readings.push((rank, layout, text_records));
+        let whole = Layout {
+            dialect: if matches!(revision, 1 | 2) { Dialect::Segy } else { Dialect::EarlySegy },
+            order,
+            format,
+            bytes: start..file.len(),
+            header_bytes: HEADER_BYTES,
+            samples: 0,
+            starts: None,
+        };
+        let count_at = |at| Ok::<_, Error>(whole.header_at(file, at)?.map_or(0, |h| Stamp::of(&h).samples));
+        let own = count_at(start)?;
+        let before_trailer = file.len().saturating_sub(trailer);
+        let has_trailer =
+            trailer > 0 && before_trailer >= start && (own == 0 || count_at(before_trailer)? != own);
+        for end in has_trailer.then_some(before_trailer).into_iter().chain([file.len()]) {
+            for header_bytes in extras.clone() {
+                let counts = counts.map(|count| (count as usize, true)).into_iter().chain([(own, false)]);
+                for (samples, is_declared) in counts.filter(|count| count.0 > 0) {
+                    let layout = Layout { bytes: start..end, header_bytes, samples, ..whole.clone() };
+                    readings.push((rank(file, &layout, is_declared, short as usize)?, layout, text_records));
+                }
             }
         }
     }
@@ -206,6 +204,19 @@ fn layout_in_order(
         bail!("neither the binary header nor the first trace's gives a sample count");
     };
     Ok(Detected { layout, binary: Some(header), text_records })
+}
+
+/// Lower is likelier. `is_declared` says that the sample count is the binary header's, whose short one is `short`.
+fn rank(file: &SharedFile, layout: &Layout, is_declared: bool, short: usize) -> Result<(u8, u64)> {
+    Ok(match support(file, layout)? {
+        // A layout that steps over whole traces is borne out too, so the nearest second header wins.
+        Support::SizeAndCount => (0, layout.start_of(1)),
+        Support::Size if is_declared => (1, 0),
+        Support::Count => (2, layout.start_of(1)),
+        // One trace that fills the file, and is longer than declared rather than cut.
+        Support::Size if layout.len() == 1 && layout.samples > short => (3, 0),
+        _ => (4, 0),
+    })
 }
 
 fn sample_format(header: &BinaryHeader) -> Result<SampleFormat> {

@@ -184,6 +184,13 @@ impl Remarks {
         if layout.len() == 0 {
             self.warnings.push("the file holds no traces".to_owned());
         }
+        // The only sign of a cut that falls between two traces.
+        let promised =
+            binary.filter(|header| header.revision() == 2).map_or(0, |header| header.get(binary::TRACES));
+        if promised > layout.len() as u64 {
+            self.warnings
+                .push(format!("the binary header says {promised} traces, but {} are read", layout.len()));
+        }
         if let Some(row) = census.first_junk {
             self.warnings
                 .push(format!("some trace headers are junk, from trace {row} on; their delays are ignored"));

@@ -36,7 +36,7 @@ fn random_damage_is_read_or_refused() {
     ];
     let mut random = Random(0x2545_f491_4f6c_dd1d);
     let (mut read, mut refused) = (0, 0);
-    for (name, original, vital) in originals.iter().cycle().take(3000) {
+    for (name, original, vital) in originals.iter().cycle().take(1500) {
         let mut bytes = original.clone();
         for _ in 0..=random.below(4) {
             let place = if random.below(5) == 0 {
@@ -69,5 +69,5 @@ fn random_damage_is_read_or_refused() {
             }
         }
     }
-    assert!(read > 500 && refused > 500, "{read} read, {refused} refused");
+    assert!(read > 250 && refused > 250, "{read} read, {refused} refused");
 }

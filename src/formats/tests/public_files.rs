@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{Desk, assert_refused};
-use crate::formats::{Data, ReadOptions, SampleFormat, info};
+use crate::formats::segy::SampleFormat;
+use crate::formats::{Data, ReadOptions, info};
 use crate::testing::shared;
 use crate::traces::Traces;
 
@@ -116,7 +117,8 @@ fn a_false_format_code_is_overridden() {
     let Some(path) = shared("data/formats/segy/Format4msb.sgy") else { return };
     let desk = Desk::new();
     assert_refused(desk.read(&path, &ReadOptions::default()), &["sample format 4", "sample_format"]);
-    let options = ReadOptions { sample_format: Some(SampleFormat::Ibm), ..Default::default() };
+    // Its samples are the IEEE floats of f3.sgy, whose sum this is.
+    let options = ReadOptions { sample_format: Some(SampleFormat::Float32), ..Default::default() };
     let sum: f64 = desk.samples(&desk.traces(&path, &options).unwrap()).into_iter().map(f64::from).sum();
     assert_eq!(sum, 780251.0);
 }

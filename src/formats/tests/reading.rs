@@ -3,7 +3,8 @@
 use std::f64::consts::TAU;
 
 use super::{Desk, Segy, assert_refused, ramp, ramps};
-use crate::formats::{Data, Format, HeaderPlace, ReadOptions, SampleFormat, info, read};
+use crate::formats::segy::SampleFormat;
+use crate::formats::{Data, Format, HeaderPlace, ReadOptions, info, read};
 use crate::runtime::Settings;
 use crate::traces::Sampling;
 use crate::traces::header::ByteOrder;
@@ -82,6 +83,8 @@ fn a_file_cut_anywhere_names_the_trace_and_salvages_those_before() {
         }
     }
     desk.assert_warned("3 traces kept");
+    desk.open(&Segy::new(2, 20).binary(3501, 2, 0x0200).binary(3513, 8, 5));
+    desk.assert_warned("says 5 traces, but 2 are read");
     let whole = Segy::new(2, 20).bytes();
     assert_refused(desk.open_with(&whole[..3900], salvaging()), &["cut short", "trace 0"]);
     assert_refused(desk.open_with(&whole[..3400], plainly()), &["file headers"]);
@@ -91,6 +94,9 @@ fn a_file_cut_anywhere_names_the_trace_and_salvages_those_before() {
 #[test]
 fn a_misaligned_file_salvages_no_junk() {
     let desk = Desk::new();
+    // Headers that are merely empty are no sign of it.
+    let blanked = Segy::new(8, 100).header(115, 4, |row| if row % 3 == 2 { 0 } else { 100 << 16 | 4000 });
+    assert_eq!(desk.samples(&desk.open(&blanked)), ramps(8, 100));
     for (row, change) in [(3, -8), (3, 12), (3, 101), (6, -8)] {
         let mut file = Segy::new(8, 100);
         file.traces[row].resize(640_usize.saturating_add_signed(change), 0x41);
