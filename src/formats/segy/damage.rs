@@ -24,8 +24,9 @@ pub fn examine(runtime: &Runtime, file: &SharedFile, layout: &Layout, census: &C
     if is_even && layout.fits() {
         return Ok(Verdict::Sound);
     }
-    let junk_at_end = last_part.filter(|stamp| stamp.is_junk(first, layout)).map(|_| layout.len());
-    let mut best = damaged(layout.clone(), census.first_doubtful.or(junk_at_end));
+    let slipped_at_end = last_part.is_some_and(|stamp| stamp.is_junk(first, layout))
+        || (last_part != Some(first) && is_displaced(file, layout, first, layout.len())?);
+    let mut best = damaged(layout.clone(), census.first_doubtful.or(slipped_at_end.then_some(layout.len())));
     // With one count throughout, a walk finds nothing new; or just one short trace, which is a cut.
     if !is_even || (first.samples != layout.samples && layout.len() > 0) {
         let (walked, doubtful) = walk(runtime, file, layout, first)?;
@@ -49,15 +50,22 @@ fn has_slipped(file: &SharedFile, layout: &Layout, census: &Census) -> Result<bo
     if census.first_junk.is_some() && first.samples == layout.samples {
         return Ok(true);
     }
-    // What lies where a header should be may be zeros. Then the header's count and interval are close by.
-    let is_distinctive = first.samples > 0 && first.interval > 0;
-    let Some(row @ 1..) = census.first_doubtful.filter(|_| is_distinctive) else { return Ok(false) };
+    census.first_doubtful.map_or(Ok(false), |row| is_displaced(file, layout, first, row))
+}
+
+/// Whether the count and interval of a row's header lie near their place, and not at it.
+/// This finds a slip that leaves zeros where they should be.
+fn is_displaced(file: &SharedFile, layout: &Layout, first: Stamp, row: usize) -> Result<bool> {
+    if row == 0 || first.samples == 0 || first.interval == 0 {
+        return Ok(false);
+    }
+    let place = |row| layout.start_of(row) + field!(ns).bytes().start as u64;
     let mut stamp = [0; 4];
-    file.read_at(layout.bytes.start + field!(ns).bytes().start as u64, &mut stamp)?;
+    file.read_at(place(0), &mut stamp)?;
     let start = layout.start_of(row - 1) + HEADER_BYTES as u64;
-    let mut nearby = vec![0; (layout.start_of(row + 1) - start) as usize];
+    let mut nearby = vec![0; (layout.start_of(row + 1).min(layout.bytes.end) - start) as usize];
     file.read_at(start, &mut nearby)?;
-    Ok(nearby.windows(stamp.len()).any(|bytes| bytes == stamp))
+    Ok(nearby.windows(stamp.len()).zip(start..).any(|(bytes, at)| bytes == stamp && at != place(row)))
 }
 
 /// Follows each header's own sample count as far as it leads. Also gives the first row that may be no header.

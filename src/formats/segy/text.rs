@@ -1,5 +1,7 @@
 //! Text headers: records of 40 cards of 80 characters, in EBCDIC or ASCII.
 
+use std::sync::LazyLock;
+
 pub const RECORD_BYTES: usize = 3200;
 pub const CARD_BYTES: usize = 80;
 /// The "C12 " that begins a card.
@@ -11,6 +13,12 @@ const EBCDIC: &[u8; 95] = b"\
     \xf8\xf9\x7a\x5e\x4c\x7e\x6e\x6f\x7c\xc1\xc2\xc3\xc4\xc5\xc6\xc7\xc8\xc9\xd1\xd2\xd3\xd4\xd5\xd6\
     \xd7\xd8\xd9\xe2\xe3\xe4\xe5\xe6\xe7\xe8\xe9\xba\xe0\xbb\xb0\x6d\x79\x81\x82\x83\x84\x85\x86\x87\
     \x88\x89\x91\x92\x93\x94\x95\x96\x97\x98\x99\xa2\xa3\xa4\xa5\xa6\xa7\xa8\xa9\xc0\x4f\xd0\xa1";
+
+static FROM_EBCDIC: LazyLock<[Option<char>; 256]> = LazyLock::new(|| {
+    let mut characters = [None; 256];
+    EBCDIC.iter().zip(' '..).for_each(|(&code, character)| characters[usize::from(code)] = Some(character));
+    characters
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Charset {
@@ -31,9 +39,7 @@ impl Charset {
     fn character(self, byte: u8) -> Option<char> {
         match self {
             Self::Ascii => (b' '..=b'~').contains(&byte).then_some(byte.into()),
-            Self::Ebcdic => {
-                EBCDIC.iter().position(|&code| code == byte).map(|index| (b' ' + index as u8).into())
-            }
+            Self::Ebcdic => FROM_EBCDIC[usize::from(byte)],
         }
     }
 

@@ -97,7 +97,7 @@ fn a_misaligned_file_salvages_no_junk() {
     // Headers that are merely empty are no sign of it.
     let blanked = Segy::new(8, 100).header(115, 4, |row| if row % 3 == 2 { 0 } else { 100 << 16 | 4000 });
     assert_eq!(desk.samples(&desk.open(&blanked)), ramps(8, 100));
-    for (row, change) in [(3, -8), (3, 12), (3, 101), (6, -8)] {
+    for (row, change) in [(3, -8), (3, 12), (3, 101), (6, -8), (6, -396)] {
         let mut file = Segy::new(8, 100);
         file.traces[row].resize(640_usize.saturating_add_signed(change), 0x41);
         let mut same_size = file.bytes();
