@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use rhai::{Dynamic, Map};
 
-use super::show::kind;
+use super::show::{kind, text};
 use crate::array::{Array, DType, Element, Operand, Scalar};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
@@ -27,7 +27,7 @@ impl Argument {
 
     /// Marked as bad usage, so that the function's signature becomes its hint.
     pub fn mismatch(&self, expected: &str) -> Error {
-        let found = number(&self.value).map_or_else(|| kind(&self.value), |_| self.value.to_string());
+        let found = number(&self.value).map_or_else(|| kind(&self.value).to_owned(), |_| text(&self.value));
         Error::usage(format!("`{}` must be {expected}, not {found}", self.name))
     }
 
@@ -130,7 +130,7 @@ impl Argument {
 }
 
 /// The inner error is the kind of a value that is not a number.
-fn operand(runtime: &Runtime, value: &Dynamic, depth: usize) -> Result<Result<Operand, String>> {
+fn operand(runtime: &Runtime, value: &Dynamic, depth: usize) -> Result<Result<Operand, &'static str>> {
     if let Ok(list) = value.as_array_ref() {
         if depth == MOST_AXES {
             bail!("an array may have {MOST_AXES} axes at most");

@@ -7,10 +7,12 @@ use rhai::{
     Dynamic, EvalAltResult, FnPtr, FuncRegistration, Map, Module, NativeCallContext, Position, RhaiFunc,
 };
 
-use super::Host;
 use super::arguments::{Argument, Options};
+use super::{Host, show};
+use crate::array::Array;
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::runtime::Runtime;
+use crate::traces::Traces;
 
 /// Rhai's names for `a[i]` and `a[i] = x`.
 pub const INDEX_GET: &str = "index$get$";
@@ -41,10 +43,21 @@ pub struct Function {
 /// Name, default and meaning.
 pub type OptionDoc = [&'static str; 3];
 
+/// A type that has properties.
+pub struct Owner {
+    id: fn() -> TypeId,
+    pub kind: &'static str,
+}
+
+impl Owner {
+    pub const ARRAY: Self = Self { id: TypeId::of::<Array>, kind: show::ARRAY };
+    pub const TRACES: Self = Self { id: TypeId::of::<Traces>, kind: show::TRACES };
+}
+
 /// A value's read-only `.name`.
 #[cfg_attr(not(test), expect(dead_code, reason = "only the reference page reads docs"))]
 pub struct Property {
-    pub owner: fn() -> TypeId,
+    pub owner: Owner,
     pub name: &'static str,
     pub doc: &'static str,
     pub get: fn(&mut Call) -> Result<Dynamic>,
@@ -149,7 +162,7 @@ impl Function {
             && let Some(last) = values.split_off_last_mut()
         {
             if !last.is_map() {
-                bail!("the options must be a map, not {}", super::show::kind(last);
+                bail!("the options must be a map, not {}", show::kind(last);
                     hint: "call it as {}, with options such as #{{ {}: .. }}", self.usage(), self.options[0][0]);
             }
             let known: Vec<&str> = self.options.iter().map(|[name, ..]| *name).collect();
@@ -187,7 +200,7 @@ impl Property {
                 arguments,
             })
         };
-        let (getter, owner) = (get.clone(), (self.owner)());
+        let (getter, owner) = (get.clone(), (self.owner.id)());
         add_native(module, &format!("get${}", self.name), &[owner], Access::Copy, move |context, values| {
             Ok(getter(&context, values[0])?)
         });

@@ -28,7 +28,10 @@ pub fn syntax(error: &ParseError, tokens: &Tokens, source: &Source) -> Diagnosti
         }
         other => Error::new(sentence(&other.to_string())),
     };
-    if let Some(hint) = place.and_then(|index| spelling_hint(tokens, index)) {
+    if let [.., (Token::IntegerConstant(_), _), (Token::Period, _)] = tokens[..place.unwrap_or(tokens.len())]
+    {
+        error = error.hint("a decimal point needs a digit after it, as in 1.0");
+    } else if let Some(hint) = place.and_then(|index| spelling_hint(tokens, index)) {
         error = error.hint(hint);
     }
     let mut diagnostic = Diagnostic::at(error, source, if at_end { end } else { *position });
@@ -112,22 +115,25 @@ fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Source) 
         ErrorIndexingType(types, _) => {
             let mut types = types.split(['[', ']']).map(|name| kind_named(name.trim()));
             match (types.next().unwrap_or_default(), types.next()) {
+                (owner @ (show::ARRAY | show::TRACES), Some("a range")) => {
+                    Error::new(format!("{owner} cannot be indexed by range(..)"))
+                        .hint("write a[0..8], or for a step a[arange(0, 8, 2)]")
+                }
                 (owner, Some(index)) => Error::new(format!("{owner} cannot be indexed by {index}")),
                 (owner, None) => Error::new(format!("{owner} cannot be indexed")),
             }
         }
         ErrorMismatchDataType(wanted, found, _) | ErrorMismatchOutputType(wanted, found, _) => {
-            let error = Error::new(format!("expected {}, not {}", kind_named(&wanted), kind_named(&found)));
-            match (wanted.as_str(), found.as_str()) {
-                ("bool", "array") => {
-                    error.hint("ask any(mask) or all(mask); combine masks with & and |, each in brackets")
+            let (wanted, found) = (kind_named(&wanted), kind_named(&found));
+            let hint = match (wanted, found) {
+                ("a bool", show::ARRAY) => Some("ask any(mask) or all(mask), and combine masks with & and |"),
+                ("an integer", "a float") => {
+                    Some("div(a, b) divides to an integer; to_int(x) drops a fraction")
                 }
-                ("i64", "f64") => {
-                    error.hint("div(a, b) divides to an integer, and to_int(x) drops a fraction")
-                }
-                ("i64", "range" | "range=" | "list") => error.hint("array(list) can be sliced"),
-                _ => error,
-            }
+                ("an integer", "a range") => Some("slice a list with extract(list, range)"),
+                _ => None,
+            };
+            Error { hint: hint.map(String::from), ..Error::new(format!("expected {wanted}, not {found}")) }
         }
         ErrorArrayBounds(length, index, _) => {
             Error::new(format!("index {index} is outside a list of length {length}"))
@@ -141,8 +147,11 @@ fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Source) 
             Error::new(format!("calls are nested more than {} deep", limits::CALL_DEPTH))
                 .hint("look for a function that calls itself without end")
         }
-        ErrorDataRace(..) => Error::new("a closure uses the value that its method was called on")
-            .hint("write the call as f(value, ..) rather than value.f(..)"),
+        ErrorDataRace(name, _) => {
+            let name = if rhai::is_valid_identifier(&name) { name.as_str() } else { "x" };
+            Error::new(format!("a closure uses `{name}` while a method of `{name}` is running it"))
+                .hint(format!("let the closure use a copy, made before the call: let copy = {name};"))
+        }
         ErrorFor(_) => {
             Error::new("`for` cannot go through this value").hint("use a range, a list or to_list(a)")
         }
@@ -163,7 +172,7 @@ fn thrown(value: Dynamic) -> Error {
 fn wrong_call(call: &str, interpreter: &Interpreter) -> Error {
     let (name, types) = call.split_once(" (").unwrap_or((call, ")"));
     let types = types.strip_suffix(')').unwrap_or(types).split(", ").filter(|name| !name.is_empty());
-    let types: Vec<String> = types.map(kind_named).collect();
+    let types: Vec<&str> = types.map(kind_named).collect();
     if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
         let error = Error::new(format!("`{name}` cannot take {}", types.join(" and ")));
         return match name {
@@ -227,7 +236,7 @@ fn unknown_property(name: &str, owner: &str, interpreter: &Interpreter) -> Error
     if signatures(interpreter).iter().any(|function| function.0 == name) {
         return error.hint(format!("`{name}` is a function: write .{name}()"));
     }
-    let known = bindings::properties().filter(|property| show::type_name((property.owner)()) == Some(owner));
+    let known = bindings::properties().filter(|property| property.owner.kind == kind_named(owner));
     Error { hint: Error::unknown("property", name, known.map(|property| property.name)).hint, ..error }
 }
 

@@ -65,7 +65,7 @@ impl fmt::Display for Setting {
             Self::List(items) => {
                 f.write_str(&items.iter().map(Self::to_string).collect::<Vec<_>>().join(","))
             }
-            _ => self.to_value().fmt(f),
+            _ => f.write_str(&super::show::text(&self.to_value())),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::bindings::{self, TOPICS};
-use super::{Interpreter, Source, on_large_stack, show};
+use super::{Interpreter, Source, on_large_stack};
 use crate::runtime::{Device, Runtime, Settings};
 
 const INTRODUCTION: &str = "\
@@ -25,8 +25,7 @@ fn page() -> Result<String, std::fmt::Error> {
             writeln!(page, "\n| property | of | meaning |\n|---|---|---|")?;
         }
         for property in topic.properties {
-            let owner = show::type_name((property.owner)()).unwrap();
-            writeln!(page, "| `.{}` | {owner} | {} |", property.name, property.doc)?;
+            writeln!(page, "| `.{}` | {} | {} |", property.name, property.owner.kind, property.doc)?;
         }
         for function in topic.functions {
             writeln!(page, "\n### `{}`\n\n{}", function.usage(), function.doc)?;

@@ -2,19 +2,23 @@
 
 use std::any::{TypeId, type_name as rust_name};
 use std::fmt::Write;
+use std::ops::Range;
 
-use rhai::{Dynamic, Engine, Module};
+use rhai::{Dynamic, Engine, FloatWrapper, Module};
 
 use super::catalogue::{Access, add_native};
 use crate::array::Array;
 use crate::traces::Traces;
 
+pub const ARRAY: &str = "an array";
+pub const TRACES: &str = "traces";
+
 /// Items of one list or map that a result shows.
 const MOST_ITEMS: usize = 1000;
 
 pub fn name_types(engine: &mut Engine) {
-    engine.register_type_with_name::<rhai::Array>("list");
-    engine.register_type_with_name::<Array>("array");
+    // Rhai's `type_of` calls a list "array".
+    engine.register_type_with_name::<Array>("ndarray");
     engine.register_type_with_name::<Traces>("traces");
 }
 
@@ -26,33 +30,29 @@ pub fn register(module: &mut Module) {
     }
 }
 
-/// What `type_of` calls one of our types.
-pub fn type_name(id: TypeId) -> Option<&'static str> {
-    let ours = [(TypeId::of::<Array>(), "array"), (TypeId::of::<Traces>(), "traces")];
-    ours.into_iter().find(|known| known.0 == id).map(|known| known.1)
-}
-
 /// As in "a list".
-pub fn kind(value: &Dynamic) -> String {
-    kind_named(if value.is_array() { "list" } else { value.type_name() })
+pub fn kind(value: &Dynamic) -> &'static str {
+    kind_named(value.type_name())
 }
 
 /// The same, from any name that Rhai has for the type.
-pub fn kind_named(name: &str) -> String {
+pub fn kind_named(name: &str) -> &'static str {
     match name {
-        _ if name == "array" || name == rust_name::<Array>() => "an array",
-        _ if name == "traces" || name == rust_name::<Traces>() => "traces",
+        _ if name == "ndarray" || name == rust_name::<Array>() => ARRAY,
+        _ if name == "traces" || name == rust_name::<Traces>() => TRACES,
         _ if name.contains("tring") => "a string",
         _ if name.to_lowercase().contains("range") => "a range",
+        "array" => "a list",
         "i64" => "an integer",
         "f64" => "a float",
+        "bool" => "a bool",
         "char" => "a character",
+        "map" => "a map",
+        "timestamp" => "a timestamp",
         "Fn" => "a function",
         "()" | "" => "()",
-        "bool" | "list" | "map" | "timestamp" => return format!("a {name}"),
         _ => "a value of this type",
     }
-    .to_owned()
 }
 
 /// A value as a result: a string stands for itself.
@@ -82,8 +82,12 @@ fn quoted(value: &Dynamic) -> String {
         )
     } else if let Ok(text) = value.as_immutable_string_ref() {
         format!("{:?}", text.as_str())
+    } else if let Ok(number) = value.as_float() {
+        FloatWrapper::new(number).to_string()
+    } else if let Some(range) = value.read_lock::<Range<i64>>() {
+        format!("{:?}", *range)
     } else if value.is_variant() {
-        kind(value)
+        kind(value).to_owned()
     } else if value.is_unit() {
         "()".to_owned()
     } else {

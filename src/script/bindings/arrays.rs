@@ -1,13 +1,11 @@
 //! Making arrays and changing their form.
 
-use std::any::TypeId;
-
 use rhai::{Dynamic, Map};
 
 use crate::array::{Array, Axis, DType, Operand, Scalar};
 use crate::error::{Result, bail};
 use crate::script::arguments::{Argument, from_array, to_list};
-use crate::script::catalogue::{Call, Function, OptionDoc, Property, Topic};
+use crate::script::catalogue::{Call, Function, OptionDoc, Owner, Property, Topic};
 use crate::traces::Traces;
 
 const DTYPE: &[OptionDoc] = &[[
@@ -20,24 +18,24 @@ pub const TOPIC: Topic = Topic {
     title: "Arrays",
     properties: &[
         Property {
-            owner: TypeId::of::<Array>,
+            owner: Owner::ARRAY,
             name: "shape",
             doc: "a list of the lengths of its axes",
             get: |call| Ok(next(call)?.shape().iter().map(|&length| length as i64).collect()),
         },
         Property {
-            owner: TypeId::of::<Array>,
+            owner: Owner::ARRAY,
             name: "dtype",
             doc: "the name of its element type",
             get: |call| Ok(next(call)?.dtype().name().into()),
         },
         Property {
-            owner: TypeId::of::<Array>,
+            owner: Owner::ARRAY,
             name: "axes",
             doc: "a list with `#{ label, unit, origin, step }` for each axis",
             get: |call| Ok(next(call)?.axes().iter().map(from_axis).collect()),
         },
-        Property { owner: TypeId::of::<Array>, name: "len", doc: "the length of its first axis", get: len },
+        Property { owner: Owner::ARRAY, name: "len", doc: "the length of its first axis", get: len },
     ],
     functions: &[
         Function {

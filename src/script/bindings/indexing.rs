@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use rhai::{Dynamic, ImmutableString, Module};
 
 use crate::array::{Array, DType, Index, Selection};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, nearest};
 use crate::runtime::Runtime;
 use crate::script::arguments::{Argument, from_array};
 use crate::script::catalogue::{Access, INDEX_GET, INDEX_SET, add_native};
@@ -105,7 +105,17 @@ fn get_traces(runtime: &Runtime, traces: Dynamic, index: Argument) -> Result<Dyn
 }
 
 fn get_header(runtime: &Runtime, traces: Dynamic, name: Argument) -> Result<Dynamic> {
-    traces.cast::<Traces>().column(runtime, &name.text()?).map(Dynamic::from)
+    let (traces, name) = (traces.cast::<Traces>(), name.text()?);
+    traces.column(runtime, &name).map(Dynamic::from).map_err(|error| {
+        // A misspelt `t.data` arrives here too.
+        let properties: Vec<&str> = super::traces::TOPIC.properties.iter().map(|known| known.name).collect();
+        let near = nearest(&name, properties.iter().copied().chain(traces.header_names()));
+        match near.filter(|near| properties.contains(near) && !traces.header_names().contains(&name.as_str()))
+        {
+            Some(near) => error.hint(format!("did you mean the property `.{near}`?")),
+            None => error,
+        }
+    })
 }
 
 fn set_header(runtime: &Runtime, traces: &mut Dynamic, name: Argument, values: Argument) -> Result<()> {

@@ -1,5 +1,8 @@
 //! Parameters, devices and checks.
 
+use std::any::TypeId;
+use std::time::{Duration, Instant};
+
 use num_complex::Complex64;
 use rhai::Dynamic;
 
@@ -28,6 +31,14 @@ pub const TOPIC: Topic = Topic {
             doc: "Runs later operations on `\"auto\"`, `\"cpu\"`, `\"gpu\"` or `\"both\"`; see [devices](devices.md).",
             example: r#"set_device("cpu");"#,
             body: |call| call.next().choice().map(|device| call.runtime.set_device(device).into()),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "sleep(seconds)",
+            doc: "Waits, until the time is up or Ctrl-C is pressed.",
+            example: "sleep(0.001);",
+            replaces: &[&[TypeId::of::<i64>], &[TypeId::of::<f64>]],
+            body: sleep,
             ..Function::PLAIN
         },
         Function {
@@ -60,6 +71,15 @@ fn param(call: &mut Call) -> Result<Dynamic> {
     .ok_or_else(|| {
         Error::new(format!("`{name}` has no value")).hint("give it a default, or use `undula run`")
     })
+}
+
+fn sleep(call: &mut Call) -> Result<Dynamic> {
+    let (seconds, start) = (call.next().number()?, Instant::now());
+    while start.elapsed().as_secs_f64() < seconds {
+        call.runtime.check_interrupt()?;
+        std::thread::sleep(Duration::from_secs_f64(seconds.min(0.01)));
+    }
+    Ok(Dynamic::UNIT)
 }
 
 fn assert(call: &mut Call) -> Result<Dynamic> {

@@ -1,23 +1,19 @@
 //! Making, sorting and joining traces.
 
-use std::any::TypeId;
-
 use rhai::Dynamic;
 
 use super::{arrays, lists};
 use crate::error::Result;
 use crate::script::arguments::Argument;
-use crate::script::catalogue::{Call, Function, Property, Topic};
+use crate::script::catalogue::{Call, Function, Owner, Property, Topic};
 use crate::traces::{TraceOptions, Traces};
-
-const TRACES: fn() -> TypeId = TypeId::of::<Traces>;
 
 pub const TOPIC: Topic = Topic {
     title: "Traces",
     properties: &[
-        Property { owner: TRACES, name: "len", doc: "the number of traces", get: arrays::len },
+        Property { owner: Owner::TRACES, name: "len", doc: "the number of traces", get: arrays::len },
         Property {
-            owner: TRACES,
+            owner: Owner::TRACES,
             name: "shape",
             doc: "`[traces, samples]`",
             get: |call| {
@@ -27,19 +23,19 @@ pub const TOPIC: Topic = Topic {
             },
         },
         Property {
-            owner: TRACES,
+            owner: Owner::TRACES,
             name: "dt",
             doc: "the sample interval, or `()` when the file has none",
             get: |call| Ok(call.next().traces()?.sampling().dt.map_or(Dynamic::UNIT, Dynamic::from)),
         },
         Property {
-            owner: TRACES,
+            owner: Owner::TRACES,
             name: "t0",
             doc: "the time of the first sample",
             get: |call| Ok(call.next().traces()?.sampling().t0.into()),
         },
         Property {
-            owner: TRACES,
+            owner: Owner::TRACES,
             name: "data",
             doc: "every sample, read into an array `[trace, time]`",
             get: |call| {

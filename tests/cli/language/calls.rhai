@@ -1,0 +1,135 @@
+// --- a script's function chains as a method
+fn scale(x, k) { x * k }
+fn shown(x) { `<${x}>` }
+assert(3.scale(2).scale(5) == 30 && `${3.scale(2)}` == "6");
+assert([1, 2].map(|x| x.scale(2).shown()) == ["<2>", "<4>"]);
+
+// --- the number of arguments picks the function
+fn f(x) { "one" }
+fn f(x, k) { `two ${x} ${k}` }
+assert(1.f() == "one" && 1.f(2) == "two 1 2" && f(1, 2) == "two 1 2");
+
+// --- a surplus argument does not bind as the first
+fn f(x) { x }
+1.f(2)
+// error: `f` cannot be called with (an integer, an integer)
+// hint: f(x)
+// at: f
+
+// --- a script's function wins in both forms
+fn sum(a) { "mine" }
+fn len(a) { "mine" }
+fn migrate(a, b) { "mine" }
+assert(sum(ones(2)) == "mine" && ones(2).sum() == "mine" && [1].len() == "mine" && 1.migrate(2) == "mine");
+assert(ones(2).len == 2 && ones(2).mean() == 1);
+
+// --- with another number of arguments the built-in is still there
+fn push(a, b, c) { "mine" }
+let list = [];
+list.push(1);
+assert(list == [1] && list.push(1, 2) == "mine");
+
+// --- a function changes nothing that it is given
+fn spoil(a) { a[0] = 9; a }
+let a = zeros(2); const LIST = [0];
+assert(a.spoil()[0] == 9 && spoil(a)[0] == 9 && a[0] == 0 && LIST.spoil() == [9] && LIST == [0]);
+
+// --- methods written with this, and a map's own members, work as in Rhai
+fn double() { this *= 2; }
+fn area(w, h) { "free" }
+let x = 2; x.double();
+let shape = #{ w: 3, area: |h| this.w * h };
+assert(x == 4 && shape.area(2) == 6 && 3.area(2) == "free");
+
+// --- a method reaches constants, and recurses
+const K = 10;
+fn add(x) { x + global::K }
+fn factorial(n) { if n < 2 { 1 } else { n * (n - 1).factorial() } }
+assert(1.add() == 11 && 20.factorial() == 2432902008176640000);
+
+// --- sort and pad give new lists
+let list = [3, 1.5, 2];
+assert(list.sort() == [1.5, 2, 3] && sort(list) == [1.5, 2, 3] && list.pad(4, 0) == [3, 1.5, 2, 0]);
+assert(list.sort(|a, b| b - a) == [3, 2, 1.5] && list.sort_by(|a, b| a - b) == [1.5, 2, 3]);
+assert(list == [3, 1.5, 2] && sort(["b", "a"]) == ["a", "b"] && "a".pad(3, '.') == "a..");
+assert(is_nan(sort([0.0 / 0.0, 2, 1])[2]));
+
+// --- a comparison that contradicts itself loses nothing
+assert(arange(100).to_list().sort(|a, b| (a * 7 + b) % 3 - 1).sort() == arange(100).to_list());
+
+// --- an error in a comparison keeps its place
+[1, 2].sort(|a, b| a / 0)
+// error: division by zero
+// at: /
+
+// --- lists join, and are arrays to everything else
+assert([1] + [2] == [1, 2] && [1] != 1);
+assert_close([1, 2] * 2 - [1, 1] + 1, [2, 4]);
+assert_close(sqrt([4, 9]), -[-2, -3]);
+assert(sum([1, 2, 3] > 1) == 2);
+
+// --- options may be left out, empty or ()
+assert(ones(2).sum() == 2 && ones(2).sum(#{}) == 2 && ones(2).sum(#{ axis: () }) == 2);
+assert(arange(3, #{ dtype: "float64" }).dtype == "float64" && arange(1, 3, #{}).len() == 2);
+
+// --- an unknown option
+ones(2).sum(#{ axes: 0 })
+// error: sum: unknown option `axes`
+// hint: did you mean `axis`?
+
+// --- options that are not a map
+ones(2).sum(0)
+// error: the options must be a map, not an integer
+// hint: sum(array, [options])
+
+// --- an option of the wrong type
+synthetic_survey(#{ fold: 2.5 })
+// error: `fold` must be an integer that is not negative, not 2.5
+
+// --- a missing key is an error, and get asks for it
+let m = #{ aperture: 1 };
+assert((m.get("dip") ?? 3) == 3);
+m.apertur
+// error: this map has no `apertur`
+// hint: did you mean `aperture`?
+
+// --- errors are caught and thrown as maps
+try { zeros(-1) } catch (error) { print(error.message); }
+throw #{ message: "no picks", hint: "pick some" };
+// prints: zeros: `shape` must be an integer that is not negative, not -1
+// error: no picks
+// hint: pick some
+
+// --- a closure that uses its method's receiver
+let list = [1, 2];
+list.map(|x| list.len())
+// error: a closure uses `list`
+// hint: let copy = list
+
+// --- and what that hint says to do
+let list = [1, 2]; let copy = list;
+assert(list.map(|x| copy.len()) == [2, 2]);
+
+// --- assert
+assert(1 > 2, "one is small");
+// error: assert: one is small
+
+// --- assert_close on numbers
+assert_close(1.001, 1);
+// error: 1.001 is not close to 1
+
+// --- assert_close is relative, however small the values
+assert_close(2e-19, 1e-19);
+// error: the relative difference is 1,
+
+// --- assert_close on NaN
+assert_close([0.0 / 0.0], [0.0 / 0.0]);
+// error: the relative difference is NaN
+
+// --- assert_close on infinity
+assert_close(1, 1.0 / 0);
+// error: is not close to
+
+// --- assert_close on shapes
+assert_close(ones([2, 1]), ones(2));
+// error: the shape is [2, 1], not [2]

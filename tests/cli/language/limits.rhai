@@ -1,0 +1,50 @@
+// --- endless recursion
+fn f(x) { f(x + 1) }
+f(0)
+// error: calls are nested more than 500 deep
+
+// --- endless recursion through a method
+fn f(x) { x.f() }
+f(0)
+// error: calls are nested more than 500 deep
+
+// --- recursion within the limit
+fn depth(n) { if n == 0 { 0 } else { 1 + depth(n - 1) } }
+assert(depth(400) == 400);
+
+// --- a list that grows without end, which try cannot catch
+let list = []; let more = pad([], 1000, 0);
+try { loop { list += more; } } catch { print("caught"); }
+// error: `list`: a list or map may hold 4000000 items at most
+
+// --- a list that doubles with no call
+let list = [1];
+loop { list = [list, list]; }
+// error: 4000000 items at most
+
+// --- a list that deepens
+let list = [1];
+loop { list = [list]; }
+// error: nested 200 deep at most
+
+// --- a string that doubles
+let text = "a";
+loop { text = `${text}${text}`; }
+// error: 128 MiB of text at most
+
+// --- padding is refused before it is made
+pad([], 1000000000000, 0)
+// error: 4000000 items at most
+
+// --- also for a string
+"a".pad(1000000000000, ' ')
+// error: 128 MiB of text at most
+
+// --- an array that no machine holds
+zeros([1e6, 1e6, 1e3])
+// error: memory is limited
+
+// --- a long list built by push
+let list = [];
+for i in 0..200000 { list.push(i); }
+assert(list.len() == 200000);

@@ -1,0 +1,150 @@
+// --- an unknown function
+ones(2).mirgate(2000)
+// error: unknown function `mirgate`
+// hint: did you mean `migrate`?
+// at: mirgate
+
+// --- too few arguments
+migrate(ones(2))
+// error: `migrate` cannot be called with (an array)
+// hint: migrate(data, velocity, [options])
+
+// --- a wrong call of one of Rhai's functions
+"text".push(1)
+// error: `push` cannot be called with (a string, an integer)
+// hint: push(list, item)
+
+// --- an argument of the wrong type
+migrate("shots.sgy", 2000)
+// error: migrate: `data` must be traces or an array, not a string
+// hint: migrate(data, velocity, [options])
+
+// --- an unknown property
+ones(2).shap
+// error: an array has no property `shap`
+// hint: did you mean `shape`?
+// at: shap
+
+// --- a function used as a property
+ones(2).sum
+// error: no property `sum`
+// hint: .sum()
+
+// --- an unknown variable
+let velocity = 1; velocty
+// error: unknown variable `velocty`
+// hint: did you mean `velocity`?
+
+// --- a function cannot see a variable
+let k = 1; fn f() { k } f()
+// error: unknown variable `k`
+// hint: pass `k`
+
+// --- nor a constant by its bare name
+const K = 1; fn f() { K } f()
+// error: unknown variable `K`
+// hint: global::K
+
+// --- a mask as a condition
+if ones(2) > 0 { 1 }
+// error: expected a bool, not an array
+// hint: any(mask)
+
+// --- a quotient as a list's index
+[1, 2][1 / 2]
+// error: expected an integer, not a float
+// hint: div(a, b)
+
+// --- a quotient as a range's end
+for i in 0..3 / 2 {}
+// error: `..` cannot take an integer and a float
+// hint: div(a, b)
+
+// --- two indexes
+let a = ones([2, 2]); a[0, 1]
+// error: expected ']'
+// hint: a[[1, 2]]
+// at: ,
+
+// --- a slice with a colon
+let a = ones(3); a[1:2]
+// error: expected ']'
+// hint: a[1..5]
+
+// --- no digit before the point
+1 + .5
+// error: unexpected '.'
+// hint: 0.5
+
+// --- no digit after the point
+1. + 2
+// error: expected name of a property
+// hint: 1.0
+
+// --- no digit before the exponent
+1.e3
+// error: a decimal point needs a digit after it
+
+// --- a keyword argument
+zeros(3, dtype = "bool")
+// error: expected ','
+// hint: #{
+
+// --- a map without its sign
+zeros(3, { dtype: "bool" })
+// error: expected
+// hint: a map starts with #
+
+// --- a comment with a hash
+# note
+// error: reserved symbol
+// hint: //
+
+// --- single quotes
+read('a.sgy')
+// error: invalid character
+// hint: double quotes
+
+// --- a reserved word as a key
+#{ default: 1 }
+// error: 'default' is a reserved keyword
+// at: default
+
+// --- a script that ends early
+let x =
+// error: incomplete
+
+// --- carets count characters
+let text = "é→é"; missing
+// error: unknown variable
+// at: missing
+
+// --- imports
+import "library" as library;
+// error: cannot import `library`
+
+// --- an unknown device
+set_device("gup")
+// error: unknown device `gup`
+// hint: gpu
+
+// --- a method that does not exist
+ones([4, 9]).migrate(2000, #{ method: "stolt" })
+// error: `method` must be "kirchhoff", not "stolt"
+
+// --- a misspelt part of a grid
+ones([4, 9]).migrate(2000, #{ grid: #{ orgin: [0, 0] } })
+// error: migrate: `grid`: unknown key `orgin`
+// hint: origin
+
+// --- a missing part of a grid
+ones([4, 9]).migrate(2000, #{ grid: #{ origin: [0, 0], step: 25 } })
+// error: `grid.shape` is missing
+
+// --- two kinds of grid at once
+ones([4, 9]).migrate(2000, #{ grid: #{ line: [[0, 0], [9, 9]], step: 1, angle: 30 } })
+// error: cannot have `angle`
+
+// --- a point that is not one
+ones([4, 9]).migrate(2000, #{ grid: #{ line: [[0, 0], [9]], step: 1 } })
+// error: `grid.line[1]` needs two numbers, not 1

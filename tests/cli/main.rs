@@ -1,0 +1,101 @@
+//! Drives the built `undula` as a user does.
+
+mod bad_input;
+mod commands;
+mod language;
+mod migration;
+mod parameters;
+#[path = "../../src/testing.rs"]
+mod testing;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+/// A working directory of a test's own.
+struct Folder(tempfile::TempDir);
+
+#[derive(Debug)]
+struct Run {
+    status: Option<i32>,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn with(name: &str, contents: impl AsRef<[u8]>) -> Self {
+        let folder = Self::new();
+        std::fs::write(folder.path(name), contents).unwrap();
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Hidden files too.
+    fn files(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    fn command(&self, words: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_undula"));
+        command.args(words).current_dir(self.0.path()).env_remove("UNDULA_DEVICE");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn run(&self, words: &[&str]) -> Run {
+        self.command(words).output().unwrap().into()
+    }
+
+    /// For words without spaces.
+    fn run_line(&self, line: &str) -> Run {
+        self.run(&line.split_whitespace().collect::<Vec<_>>())
+    }
+
+    /// Runs a script from standard input.
+    fn script(&self, text: &str) -> Run {
+        let mut child = self.command(&[]).stdin(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+        child.wait_with_output().unwrap().into()
+    }
+}
+
+impl From<std::process::Output> for Run {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    }
+}
+
+impl Run {
+    #[track_caller]
+    fn succeeds(self) -> Self {
+        assert_eq!(self.status, Some(0), "{}", self.err);
+        self
+    }
+
+    #[track_caller]
+    fn prints(self, expected: &str) {
+        assert_eq!(self.succeeds().out.trim_end(), expected);
+    }
+
+    /// `cause` must be in the message or the hint, not merely in the line of the script that is quoted.
+    #[track_caller]
+    fn fails(self, status: i32, cause: &str) {
+        assert_eq!(self.status, Some(status), "{}", self.err);
+        let is_quotation =
+            |line: &str| line.trim_start_matches(char::is_numeric).trim_start().starts_with('|');
+        let found = self.err.lines().any(|line| !is_quotation(line) && line.contains(cause));
+        assert!(found, "`{cause}` is not in:\n{}", self.err);
+    }
+}

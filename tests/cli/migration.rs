@@ -1,0 +1,111 @@
+//! scripts/pstm.rhai, and `migrate` as scripts call it.
+
+use crate::Folder;
+use crate::testing::shared;
+
+/// A flat reflector of amplitude 1 at sample 100 and a diffractor under bin 48 at sample 150.
+const SURVEY: &str = "synthetic_survey(#{ shape: 97, bin: 12.5, fold: 4, max_offset: 400, samples: 200,
+    velocity: 2000, gradient: 500, reflectors: [0.4], diffractors: [#{ x: 600, time: 0.6 }] })";
+
+fn with_survey() -> Folder {
+    let folder = Folder::new();
+    folder.script(&format!(r#"{SURVEY}.write("in.sgy")"#)).succeeds();
+    folder
+}
+
+#[test]
+fn the_demo_writes_an_image_and_a_picture_and_says_what_ran() {
+    let folder = Folder::new();
+    let run = folder.run_line("demo").succeeds();
+    assert_eq!(folder.files(), ["image.png", "image.sgy"]);
+    assert!(run.out.contains("wrote image.sgy") && run.out.contains("wrote image.png"), "{}", run.out);
+    assert!(run.err.contains("migrate"), "{}", run.err);
+    assert!(std::fs::read(folder.path("image.png")).unwrap().starts_with(b"\x89PNG"));
+    folder.run(&["eval", r#"read("image.sgy").shape"#]).prints("[320, 600]");
+}
+
+#[test]
+fn a_gradient_and_a_velocity_file_give_the_same_focused_image() {
+    let folder = with_survey();
+    folder.script(r#"(2000 + 500 * 0.004 * arange(200)).write("v.npy")"#).succeeds();
+    folder
+        .run_line("demo --input in.sgy --velocity 2000 --gradient 500 --output a.sgy --picture=")
+        .succeeds();
+    folder.run_line("demo --input in.sgy --velocity v.npy --output b.npy --picture=").succeeds();
+    assert_eq!(folder.files(), ["a.sgy", "b.npy", "in.sgy", "v.npy"]);
+    let check = r#"let image = read("a.sgy").data;
+        assert_close(image, read("b.npy"));
+        assert_close(image[[40..57, 100]], 1, 0.05);
+        let deep = abs(image[[.., 130..]]);
+        assert(deep[48].max() == deep.max());"#;
+    folder.script(check).succeeds();
+}
+
+#[test]
+fn every_parameter_reaches_the_migration() {
+    let folder = with_survey();
+    let line = "demo --input in.sgy --velocity 2200 --aperture 300 --max_dip 50 --bin 12.5 --operator 2d \
+        --antialias false --offsets 0,250,500 --stretch_mute 0.3 --origin 900,0 --step 25 --shape 10 --angle 180";
+    folder.run_line(line).succeeds();
+    let check = r#"let image = read("image.sgy");
+        assert_close(image, read("in.sgy").migrate(2200, #{ aperture: 300, max_dip: 50, bin: 12.5, operator: "2d",
+            antialias: false, offsets: [0, 250, 500], stretch_mute: 0.3,
+            grid: #{ origin: [900, 0], step: [25, 25], shape: [10, 1], angle: 180 } }));
+        assert_close(image[0..4]["cdpx"], [900, 900, 875, 875]);
+        assert_close(image[0..4]["offset"], [125, 375, 125, 375]);"#;
+    folder.script(check).succeeds();
+}
+
+#[test]
+fn a_grid_may_be_a_line_of_points_with_its_own_numbering() {
+    let check = format!(
+        r#"let t = {SURVEY};
+        let regular = t.migrate(2200, #{{ grid: #{{ origin: [500, 0], step: 25, shape: [9] }} }});
+        let line = #{{ line: array([[500, 0], [700, 0]]), step: 25, first: 101, increment: 2 }};
+        let image = t.migrate(2200, #{{ grid: line, method: "kirchhoff", traveltime: "straight" }});
+        assert_close(image, regular, 1e-4);
+        assert_close(image["iline"], 101 + 2 * arange(9));"#
+    );
+    Folder::new().script(&check).succeeds();
+}
+
+#[test]
+fn an_array_migrates_to_an_array_on_its_axes() {
+    let check = r#"let section = zeros([81, 150]).with_axes([#{ unit: "m", step: 10 }, #{ unit: "s", step: 0.004 }]);
+        let phase = (PI() * 20 * (section.coords(1) - 0.3))**2;
+        section[..] = (1 - 2 * phase) * exp(-phase);
+        let image = section.migrate(2000, #{ max_dip: 45 });
+        assert(image.axes == section.axes);
+        assert_close(image[[40, 75]], 1, 0.05);"#;
+    Folder::new().script(check).succeeds();
+}
+
+/// Migrates a field file, and checks the image against the input as `image` and `input`.
+fn migrate_field_file(name: &str, parameters: &str, check: &str) {
+    let Some(path) = shared(&format!("data/field/{name}")) else { return };
+    let (folder, path) = (Folder::new(), path.to_str().unwrap());
+    let words = ["demo", "--input", path].into_iter().chain(parameters.split(' '));
+    folder.run(&words.collect::<Vec<_>>()).succeeds();
+    assert_eq!(folder.files(), ["image.png", "image.sgy"]);
+    let common = r#"let image = read("image.sgy");
+        assert(image.dt == input.dt && image.shape[1] == input.shape[1]);
+        let energy = mean(image**2) / mean(input**2);"#;
+    folder.script(&format!("let input = read({path:?}); {common} {check}")).succeeds();
+}
+
+#[test]
+fn marine_shots_migrate_onto_their_own_bins() {
+    let check = r#"let midpoints = (input["sx"] + input["gx"]) / 2;
+        assert(abs(min(image["cdpx"]) - min(midpoints)) < 12.5 && abs(max(image["cdpx"]) - max(midpoints)) < 12.5);
+        assert(energy > 0 && energy < 1, energy);"#;
+    migrate_field_file("viking_small.segy", "--velocity 1500 --gradient 200", check);
+}
+
+#[test]
+fn a_stack_with_junk_coordinates_migrates_by_its_bin() {
+    // The section is mostly flat, and migration keeps flat events as they are.
+    let check = "assert(image.len() == input.len());
+        let likeness = mean(image * input) / sqrt(mean(image**2) * mean(input**2));
+        assert(likeness > 0.5 && energy > 0.25 && energy < 1.1, [likeness, energy]);";
+    migrate_field_file("npra_31_81.sgy", "--velocity 2500 --bin 16.76 --aperture 1500", check);
+}
