@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
+use clap::error::ErrorKind::InvalidValue;
 use clap::{Args, Parser, Subcommand};
 
 use crate::runtime::Device;
@@ -51,10 +52,9 @@ pub enum Command {
 #[derive(Args)]
 #[command(next_help_heading = "Host flags", about = None, long_about = None)]
 pub struct Host {
-    /// Where work runs: auto, cpu, gpu or both
-    #[arg(long, global = true, overrides_with = "device", env = "UNDULA_DEVICE")]
-    #[arg(default_value = "auto", value_parser = device)]
-    pub device: Device,
+    /// Where work runs: auto, cpu, gpu or both [default: UNDULA_DEVICE, else auto]
+    #[arg(long, global = true, overrides_with = "device", value_parser = device)]
+    pub device: Option<Device>,
     /// CPU threads [default: one for each core]
     #[arg(long, global = true, overrides_with = "threads", value_name = "COUNT", value_parser = threads)]
     pub threads: Option<u16>,
@@ -97,13 +97,20 @@ impl Line {
             _ => rest.len(),
         };
         let parameters = rest.split_off(ours.min(rest.len()));
-        Ok(Self { parameters, ..Self::try_parse_from(front.into_iter().chain(rest))? })
+        let mut line = Self { parameters, ..Self::try_parse_from(front.into_iter().chain(rest))? };
+        // clap would refuse a bad variable even when the flag replaces it.
+        let variable = std::env::var("UNDULA_DEVICE").unwrap_or_default();
+        if line.host.device.is_none() && !variable.is_empty() {
+            let refuse =
+                |cause| clap::Error::raw(InvalidValue, format!("UNDULA_DEVICE is '{variable}': {cause}\n"));
+            line.host.device = Some(device(&variable).map_err(refuse)?);
+        }
+        Ok(line)
     }
 }
 
 fn device(name: &str) -> Result<Device, &'static str> {
-    // An empty UNDULA_DEVICE is one that is not set.
-    if name.is_empty() { Ok(Device::Auto) } else { name.parse().map_err(|_| "choose auto, cpu, gpu or both") }
+    name.parse().map_err(|_| "choose auto, cpu, gpu or both")
 }
 
 fn threads(text: &str) -> Result<u16, &'static str> {

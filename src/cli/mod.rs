@@ -37,7 +37,7 @@ pub fn main() -> ExitCode {
     let host = &line.host;
     let terminal = Arc::new(Terminal::new(host.quiet, host.profile));
     let runtime = Runtime::new(Settings {
-        device: host.device,
+        device: host.device.unwrap_or_default(),
         threads: host.threads.map(usize::from),
         memory: host.memory,
         reporter: Some(terminal.clone()),

@@ -6,7 +6,7 @@ use rhai::{Dynamic, EvalAltResult, LexError, ParseError, ParseErrorType, Positio
 
 use super::show::{self, kind_named};
 use super::tokens::{self, Tokens};
-use super::{Diagnostic, Interpreter, Source, bindings, limits};
+use super::{Diagnostic, Interpreter, Script, Source, bindings, limits};
 use crate::error::{Error, nearest};
 
 /// An error found by the parser. `tokens` are those that it had read.
@@ -15,9 +15,8 @@ pub fn syntax(error: &ParseError, tokens: &Tokens, source: &Source) -> Diagnosti
     let end = end_of(source);
     let unterminated = matches!(**cause, ParseErrorType::BadInput(LexError::UnterminatedString));
     let place = tokens.iter().rposition(|(_, at)| at == position);
-    let at_end = place.is_none() && (position.line(), position.position()) >= (end.line(), end.position())
-        || place.is_none() && position.line() > end.line()
-        || **cause == ParseErrorType::UnexpectedEOF;
+    let is_past_end = (position.line(), position.position()) >= (end.line(), end.position());
+    let at_end = place.is_none() && is_past_end || **cause == ParseErrorType::UnexpectedEOF;
     let mut error = match &**cause {
         ParseErrorType::ExprTooDeep => {
             Error::new(format!("this is nested more than {} deep", limits::NESTING))
@@ -28,10 +27,7 @@ pub fn syntax(error: &ParseError, tokens: &Tokens, source: &Source) -> Diagnosti
         }
         other => Error::new(sentence(&other.to_string())),
     };
-    if let [.., (Token::IntegerConstant(_), _), (Token::Period, _)] = tokens[..place.unwrap_or(tokens.len())]
-    {
-        error = error.hint("a decimal point needs a digit after it, as in 1.0");
-    } else if let Some(hint) = place.and_then(|index| spelling_hint(tokens, index)) {
+    if let Some(hint) = place.and_then(|index| spelling_hint(tokens, index)) {
         error = error.hint(hint);
     }
     let mut diagnostic = Diagnostic::at(error, source, if at_end { end } else { *position });
@@ -81,7 +77,8 @@ fn spelling_hint(tokens: &Tokens, index: usize) -> Option<&'static str> {
 }
 
 /// An error in a running script.
-pub fn failure(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Source) -> Diagnostic {
+pub fn failure(mut cause: EvalAltResult, interpreter: &Interpreter, script: &Script) -> Diagnostic {
+    let source = &script.source;
     let mut calls = Vec::new();
     while let EvalAltResult::ErrorInFunctionCall(name, _, inner, position) = cause {
         let name = if name.starts_with("anon$") { "a closure".to_owned() } else { format!("`{name}`") };
@@ -89,7 +86,11 @@ pub fn failure(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Sou
         cause = *inner;
     }
     calls.reverse();
-    let position = calls.iter().fold(cause.position(), |found, (_, call)| found.or_else(*call));
+    let mut position = calls.iter().fold(cause.position(), |found, (_, call)| found.or_else(*call));
+    // Rhai gives this error no place.
+    if matches!(cause, EvalAltResult::ErrorDataRace(..)) {
+        position = tokens::method_whose_closure_uses_its_receiver(&script.tokens).unwrap_or(position);
+    }
     let error = reword(cause, interpreter, source);
     Diagnostic::at(error, source, position).called_from(source, calls)
 }
@@ -147,14 +148,8 @@ fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Source) 
             Error::new(format!("calls are nested more than {} deep", limits::CALL_DEPTH))
                 .hint("look for a function that calls itself without end")
         }
-        ErrorDataRace(name, _) => {
-            let name = if rhai::is_valid_identifier(&name) { name.as_str() } else { "x" };
-            Error::new(format!("a closure uses `{name}` while a method of `{name}` is running it"))
-                .hint(format!("let the closure use a copy, made before the call: let copy = {name};"))
-        }
-        ErrorFor(_) => {
-            Error::new("`for` cannot go through this value").hint("use a range, a list or to_list(a)")
-        }
+        ErrorDataRace(..) => Error::new("a closure uses the value that its method was called on")
+            .hint("write the call as f(value, ..) rather than value.f(..)"),
         other => Error::new(sentence(&other.to_string())),
     }
 }

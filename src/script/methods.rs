@@ -66,6 +66,8 @@ fn forward(context: &NativeCallContext, name: &str, values: &mut [&mut Dynamic])
 
 /// A function that names `this` is a method already.
 fn uses_this(functions: &AST, name: &str) -> bool {
-    let named = functions.clone_functions_only_filtered(|_, _, _, candidate, _| candidate == name);
+    // Rhai's `clone_functions_only_filtered` ignores its filter.
+    let mut named = functions.clone();
+    named.retain_functions(|_, _, candidate, _| candidate == name);
     !named.walk(&mut |path: &[ASTNode]| !matches!(path.last(), Some(ASTNode::Expr(Expr::ThisPtr(_)))))
 }

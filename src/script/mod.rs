@@ -13,13 +13,15 @@ mod parameters;
 mod reference;
 mod show;
 mod source;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::sync::{Arc, Mutex};
 
 use rhai::module_resolvers::DummyModuleResolver;
 use rhai::packages::{self, Package};
-use rhai::{AST, Dynamic, Engine, Module, OptimizationLevel, Scope};
+use rhai::{AST, Dynamic, Engine, Module, OptimizationLevel, Position, Scope, Token};
 
 pub use diagnostic::Diagnostic;
 pub use limits::on_large_stack;
@@ -53,6 +55,7 @@ pub struct Script {
     pub parameters: Vec<Parameter>,
     ast: AST,
     source: Source,
+    tokens: Vec<(Token, Position)>,
 }
 
 impl Script {
@@ -108,18 +111,18 @@ impl Interpreter {
         let has_own_param = functions.iter_functions().any(|function| function.name == "param");
         let parameters =
             if has_own_param { Vec::new() } else { parameters::find(&tokens).map_err(locate)? };
-        Ok(Script { parameters, ast, source })
+        Ok(Script { parameters, ast, source, tokens })
     }
 
     /// Gives the script's last value as text, unless that is `()`.
     pub fn run(&mut self, script: Script) -> Result<Option<String>, Diagnostic> {
-        *lock(&self.host.parameters) = script.parameters;
+        *lock(&self.host.parameters) = script.parameters.clone();
         self.history = format!("{}\n", script.source.text().trim_end_matches('\n'));
         let ast = self.functions.merge(&script.ast);
         self.functions = ast.clone_functions_only();
         match self.engine.eval_ast_with_scope::<Dynamic>(&mut self.scope, &ast) {
             Ok(value) => Ok((!value.is_unit()).then(|| show::text(&value))),
-            Err(error) => Err(explain::failure(*error, self, &script.source)),
+            Err(error) => Err(explain::failure(*error, self, &script)),
         }
     }
 }

@@ -18,7 +18,7 @@ impl Source {
     pub fn new(name: &str, text: &str) -> Self {
         let mut text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         if text.starts_with("#!") {
-            text.replace_range(..2, "//");
+            text.replace_range(..2, "// ");
         }
         Self { name: name.to_owned(), text }
     }

@@ -93,6 +93,17 @@ pub fn check(tokens: &Tokens) -> Result<(), Located> {
     Ok(())
 }
 
+/// The place of `f` in the first call such as `x.f(|item| x.len())`.
+pub fn method_whose_closure_uses_its_receiver(tokens: &Tokens) -> Option<Position> {
+    let mut methods = (2..tokens.len()).filter(|&index| tokens[index - 1].0 == Token::Period);
+    let found = methods.find(|&index| {
+        let arguments = tokens[index + 1..group_end(tokens, index + 1)].iter().map(|(token, _)| token);
+        let mut closure = arguments.skip_while(|token| !matches!(token, Token::Pipe | Token::Or));
+        closure.any(|token| matches!(token, Token::Identifier(_)) && *token == tokens[index - 2].0)
+    });
+    found.map(|index| tokens[index].1)
+}
+
 fn is_exponent_after_point(tokens: &Tokens, point: usize) -> bool {
     let (Token::IntegerConstant(_), Token::Identifier(name)) = (before(tokens, point), at(tokens, point + 1))
     else {

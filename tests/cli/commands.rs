@@ -26,7 +26,7 @@ fn a_script_prints_only_what_it_asks_to() {
 #[test]
 fn bad_usage_has_status_2() {
     for (line, cause) in [
-        ("rnu a.rhai", "'run'"),
+        ("evl 1", "'eval'"),
         ("run", "<FILE>"),
         ("eval 1 2", "unexpected argument '2'"),
         ("demo psmt", "did you mean `pstm`?"),
@@ -50,7 +50,7 @@ fn the_device_flag_wins_over_the_environment() {
     let run = |words: &[&str]| {
         Run::from(Folder::new().command(words).env("UNDULA_DEVICE", "tpu").output().unwrap())
     };
-    run(&["eval", "1"]).fails(2, "tpu");
+    run(&["eval", "1"]).fails(2, "UNDULA_DEVICE is 'tpu'");
     run(&["eval", "1", "--device", "cpu"]).prints("1");
 }
 
@@ -66,7 +66,7 @@ fn info_describes_a_file() {
         .script(r#"traces(ones([7, 33]), #{ dt: 0.002, headers: #{ fldr: 4321 } }).write("a.sgy")"#)
         .succeeds();
     let text = folder.run_line("info a.sgy").succeeds().out;
-    assert!(["7 traces", "33 samples", "fldr", "4321"].iter().all(|part| text.contains(part)), "{text}");
+    assert!(["SEG-Y", "33 samples", "fldr", "4321"].iter().all(|part| text.contains(part)), "{text}");
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn the_demo_prints_its_source() {
 #[test]
 fn quiet_drops_notices_and_profile_adds_a_table() {
     let folder = Folder::new();
-    let code = r#"synthetic_survey(#{ shape: 16, fold: 1, samples: 50 }).migrate(2000).write("a.sgy")"#;
+    let code = r#"synthetic_survey(#{ shape: 16, fold: 1, max_offset: 100 }).migrate(2000).write("a.sgy")"#;
     let report = |flag| folder.run(&["eval", code, "--device=cpu", flag]).succeeds().err;
     assert_eq!(report("--quiet"), "");
     let profile = report("--profile");

@@ -103,12 +103,13 @@ throw #{ message: "no picks", hint: "pick some" };
 // --- a closure that uses its method's receiver
 let list = [1, 2];
 list.map(|x| list.len())
-// error: a closure uses `list`
-// hint: let copy = list
+// error: a closure uses the value that its method was called on
+// hint: f(value, ..)
+// at: map
 
 // --- and what that hint says to do
-let list = [1, 2]; let copy = list;
-assert(list.map(|x| copy.len()) == [2, 2]);
+let list = [1, 2];
+assert(map(list, |x| list.len()) == [2, 2]);
 
 // --- assert
 assert(1 > 2, "one is small");

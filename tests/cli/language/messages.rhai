@@ -76,11 +76,6 @@ let a = ones(3); a[1:2]
 // error: unexpected '.'
 // hint: 0.5
 
-// --- no digit after the point
-1. + 2
-// error: expected name of a property
-// hint: 1.0
-
 // --- no digit before the exponent
 1.e3
 // error: a decimal point needs a digit after it

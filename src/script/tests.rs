@@ -1,0 +1,37 @@
+//! Scripts that follow one another, as on a terminal. The language itself is tested through the binary.
+
+use super::{Diagnostic, Interpreter, Source, on_large_stack};
+use crate::runtime::Runtime;
+
+/// The outcome of each entry, in one interpreter.
+fn enter<const N: usize>(entries: [&str; N]) -> [Result<Option<String>, Diagnostic>; N] {
+    let session = || {
+        let mut interpreter = Interpreter::new(&Runtime::default(), |_| {});
+        entries.map(|entry| {
+            interpreter.compile(&Source::new("<input>", entry)).and_then(|script| interpreter.run(script))
+        })
+    };
+    on_large_stack(session).unwrap()
+}
+
+#[test]
+fn variables_and_functions_outlast_an_error() {
+    let [_, _, failed, last] =
+        enter(["let x = 3", "fn twice(x) { 2 * x }", "let y = 1; missing", "x.twice() + y"]);
+    assert!(failed.is_err());
+    assert_eq!(last.unwrap().as_deref(), Some("7"));
+}
+
+#[test]
+fn an_error_in_an_earlier_entry_shows_that_line() {
+    let [.., last] = enter(["1\n", "fn broken(x) {\n    x / 0\n}\n", "not ) parsed\n", "broken(1)\n"]);
+    let text = last.unwrap_err().to_string();
+    assert!(text.contains("3 |     x / 0") && text.contains("called at <input>:5:1"), "{text}");
+}
+
+#[test]
+fn only_an_entry_that_more_text_could_mend_is_incomplete() {
+    let is_incomplete = |outcome: Result<_, Diagnostic>| outcome.unwrap_err().incomplete;
+    assert_eq!(enter(["fn f(x) {\n", "[1,\n", "1 +\n", "f(1\n", "`two\n"]).map(is_incomplete), [true; 5]);
+    assert_eq!(enter(["1 + )\n", "\"open\n", "let 5\n", "-2**2\n"]).map(is_incomplete), [false; 4]);
+}
