@@ -37,11 +37,11 @@ fn rms_velocity(text, gradient, data) {
 }
 
 if velocity == "" {
-    if input != "" {
+    if input != "" || gradient != 0 {
         throw #{ message: "the velocity is missing", hint: "add --velocity 2000, or --velocity vrms.npy" };
     }
     velocity = "1800";
-    gradient = given(gradient) ?? 400;
+    gradient = 400;
 }
 let data = if input == "" { synthetic_survey(#{ velocity: 1800, gradient: 400 }) } else { read(input) };
 

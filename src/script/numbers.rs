@@ -9,20 +9,18 @@ use super::catalogue::{Access, add_native};
 use super::show::kind;
 use crate::error::{Error, Result, bail};
 
-const INTEGER: TypeId = TypeId::of::<i64>();
-const FLOAT: TypeId = TypeId::of::<f64>();
-const WITH_A_FLOAT: [[TypeId; 2]; 3] = [[FLOAT, FLOAT], [FLOAT, INTEGER], [INTEGER, FLOAT]];
-
 type Comparison = fn(&f64, &f64) -> bool;
 const ORDERINGS: [(&str, Comparison); 4] = [("<", f64::lt), ("<=", f64::le), (">", f64::gt), (">=", f64::ge)];
 const EQUALITIES: [(&str, Comparison); 2] = [("==", f64::eq), ("!=", f64::ne)];
 
 pub fn register(module: &mut Module) {
+    let [int, real] = number_types();
+    let with_a_float = [[real, real], [real, int], [int, real]];
     for (symbol, rule) in [("/", divide as fn(i64, i64) -> _), ("%", remainder), ("**", power)] {
         let integer = |value: &Dynamic| value.as_int().unwrap_or_default();
-        operator(module, symbol, [INTEGER; 2], move |a, b| rule(integer(a), integer(b)));
+        operator(module, symbol, [int; 2], move |a, b| rule(integer(a), integer(b)));
     }
-    for types in WITH_A_FLOAT {
+    for types in with_a_float {
         operator(module, "%", types, |a, b| Ok(float_remainder(float(a), float(b)).into()));
         operator(module, "**", types, |a, b| Ok(float(a).powf(float(b)).into()));
         // Rhai compares floats with a tolerance.
@@ -32,10 +30,10 @@ pub fn register(module: &mut Module) {
             });
         }
     }
-    for types in WITH_A_FLOAT.into_iter().chain([[INTEGER; 2]]) {
+    for types in with_a_float.into_iter().chain([[int; 2]]) {
         operator(module, "^", types, |_, _| bail!("`^` is not a power"; hint: "write 2**3"));
     }
-    for operand in [FLOAT, TypeId::of::<Dynamic>()] {
+    for operand in [real, TypeId::of::<Dynamic>()] {
         add_native(
             module,
             "log",
@@ -46,6 +44,10 @@ pub fn register(module: &mut Module) {
     }
     refuse_ordering_against_other_types(module);
     let_integers_serve_as_floats(module);
+}
+
+fn number_types() -> [TypeId; 2] {
+    [TypeId::of::<i64>(), TypeId::of::<f64>()]
 }
 
 fn float(value: &Dynamic) -> f64 {
@@ -94,9 +96,10 @@ fn power(base: i64, exponent: i64) -> Result<Dynamic> {
 
 /// Rhai makes `"2000" > 1000` and `() > 0` false.
 fn refuse_ordering_against_other_types(module: &mut Module) {
+    let [int, real] = number_types();
     let others =
         [TypeId::of::<ImmutableString>(), TypeId::of::<()>(), TypeId::of::<bool>(), TypeId::of::<Map>()];
-    let pairs = others.map(|other| [[other, INTEGER], [other, FLOAT], [INTEGER, other], [FLOAT, other]]);
+    let pairs = others.map(|other| [[other, int], [other, real], [int, other], [real, other]]);
     for (symbol, _) in ORDERINGS {
         for types in pairs.as_flattened() {
             add_native(module, symbol, types, Access::Copy, move |_, values| {
@@ -108,6 +111,7 @@ fn refuse_ordering_against_other_types(module: &mut Module) {
 
 /// For those of Rhai's functions that take only floats and that we do not replace.
 fn let_integers_serve_as_floats(module: &mut Module) {
+    let [int, real] = number_types();
     let unary = [
         "tan",
         "asin",
@@ -134,8 +138,11 @@ fn let_integers_serve_as_floats(module: &mut Module) {
             context.call_native_fn_raw(name, false, values)
         });
     };
-    unary.into_iter().for_each(|name| widen(name, &[INTEGER]));
-    for types in [[INTEGER, INTEGER], [INTEGER, FLOAT], [FLOAT, INTEGER]] {
+    unary.into_iter().for_each(|name| widen(name, &[int]));
+    for types in [[int, int], [int, real], [real, int]] {
         ["atan", "hypot", "log"].into_iter().for_each(|name| widen(name, &types));
+        widen("range", &[types[0], types[1], real]);
+        widen("range", &[real, types[0], types[1]]);
     }
+    widen("range", &[int, real, int]);
 }

@@ -11,6 +11,7 @@ use crate::error::{Error, Result, bail};
 use crate::runtime::{lock, units};
 use crate::script::arguments::Argument;
 use crate::script::catalogue::{Call, Function, Topic};
+use crate::script::{Setting, show};
 
 pub const TOPIC: Topic = Topic {
     title: "Scripts",
@@ -30,7 +31,10 @@ pub const TOPIC: Topic = Topic {
             signature: "set_device(name)",
             doc: "Runs later operations on `\"auto\"`, `\"cpu\"`, `\"gpu\"` or `\"both\"`; see [devices](devices.md).",
             example: r#"set_device("cpu");"#,
-            body: |call| call.next().choice().map(|device| call.runtime.set_device(device).into()),
+            body: |call| {
+                call.runtime.set_device(call.next().choice()?);
+                Ok(Dynamic::UNIT)
+            },
             ..Function::PLAIN
         },
         Function {
@@ -64,13 +68,11 @@ pub const TOPIC: Topic = Topic {
 
 fn param(call: &mut Call) -> Result<Dynamic> {
     let name = call.next().text()?;
-    match lock(&call.host.parameters).iter().find(|parameter| parameter.name == name) {
-        Some(parameter) => parameter.value.as_ref().map(|value| value.to_value()),
-        None => None,
-    }
-    .ok_or_else(|| {
-        Error::new(format!("`{name}` has no value")).hint("give it a default, or use `undula run`")
-    })
+    let parameters = lock(&call.host.parameters);
+    let value = parameters.iter().find(|known| known.name == name).and_then(|known| known.value.as_ref());
+    let missing =
+        || Error::new(format!("`{name}` has no value")).hint("give it a default, or use `undula run`");
+    value.map(Setting::to_value).ok_or_else(missing)
 }
 
 fn sleep(call: &mut Call) -> Result<Dynamic> {
@@ -86,7 +88,7 @@ fn assert(call: &mut Call) -> Result<Dynamic> {
     let condition =
         call.next().switch().map_err(|error| error.hint("for a mask, ask all(mask) or any(mask)"))?;
     if !condition {
-        let message = call.optional().map(|message| crate::script::show::text(&message.value));
+        let message = call.optional().map(|message| show::text(&message.value));
         return Err(Error::new(message.unwrap_or_else(|| "the condition is false".to_owned())));
     }
     Ok(Dynamic::UNIT)

@@ -3,6 +3,7 @@
 use rhai::Dynamic;
 
 use super::files::data;
+use crate::array::Array;
 use crate::error::{Error, Result, bail};
 use crate::formats::Data;
 use crate::script::arguments::{Argument, Options, number};
@@ -71,7 +72,7 @@ fn migrate(call: &mut Call) -> Result<Dynamic> {
     let (runtime, data, velocity) = (call.runtime, data(call.runtime, call.next())?, call.next());
     let velocity = match number(&velocity.value) {
         Some(constant) => Velocity::Constant(constant),
-        None if velocity.value.is_array() || velocity.value.is::<crate::array::Array>() => {
+        None if velocity.value.is_array() || velocity.value.is::<Array>() => {
             Velocity::Array(velocity.array(runtime)?)
         }
         None => return Err(velocity.mismatch("a number or an array")),

@@ -118,6 +118,10 @@ log(100.0)
 assert(sqrt(4) == 2 && exp(0) == 1 && ln(1) == 0 && sin(0) == 0 && tan(0) == 0 && cosh(0) == 1);
 assert(hypot(3, 4) == 5 && hypot(3.0, 4) == 5 && floor(3) == 3 && !is_nan(1));
 assert_close([atan(1, 1), to_radians(45), log(8, 2)], [PI() / 4, PI() / 4, 3]);
+let total = 0;
+for x in range(0, 1, 0.25) { total += x; }
+for x in range(0, 1.5, 1) { total += x; }
+assert(total == 2.5);
 
 // --- plain numbers and lists keep double precision
 assert(minimum(0.1, 0.2) == 0.1 && where(true, 0.1, 0.2) == 0.1 && ([0.1] * 1)[0] == 0.1);
