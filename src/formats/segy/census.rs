@@ -161,14 +161,13 @@ fn angular_vote(header: &TraceHeader, flag: i16) -> i64 {
 pub struct Geometry(Vec<Vec<u8>>);
 
 impl Geometry {
-    /// `fldr` to `sdepth`, `scalel` to `counit`, and `cdpx` to `xline`.
-    const RANGES: [Range<usize>; 3] = [8..52, 68..90, 180..196];
-    const BYTES: usize = 44 + 22 + 16;
+    /// `fldr` to `sdepth`, `scalel` to `counit`, `mute`, `cdpx` to `xline`, and the time scalar.
+    const RANGES: [Range<usize>; 5] = [8..52, 68..90, 112..114, 180..196, 214..216];
+    const BYTES: usize = 44 + 22 + 2 + 16 + 2;
 
     pub fn holds(field: &Field) -> bool {
         let needed = field.bytes();
-        let has_scalar = !Group::Time.holds(field);
-        has_scalar && Self::RANGES.iter().any(|range| range.start <= needed.start && needed.end <= range.end)
+        Self::RANGES.iter().any(|range| range.start <= needed.start && needed.end <= range.end)
     }
 
     pub fn restore(&self, row: usize, header: &mut TraceHeader) {

@@ -186,13 +186,15 @@ fn scalars_apply_trace_by_trace_and_never_to_offset() {
         let desk = Desk::with(Settings { memory, ..Settings::default() });
         let file =
             [37, 45, 73, 181].into_iter().fold(Segy::new(4, 5), |file, byte| file.header(byte, 4, |_| 1234));
-        let file = file.header(69, 2, |_| -10).header(99, 2, |_| -12);
+        let file =
+            file.header(69, 2, |_| -10).header(99, 2, |_| -12).header(113, 2, |_| 48).header(215, 2, |_| -10);
         let traces = desk.open(&file.clone().header(71, 2, |row| [-100, 0, 10, 1][row]));
         assert_eq!(desk.column(&traces, "sx"), [12.34, 1234.0, 12340.0, 1234.0]);
         assert_eq!(desk.column(&traces, "cdpx"), desk.column(&traces, "sx"));
         assert_eq!(desk.column(&traces, "offset"), [1234.0; 4]);
         assert_eq!(desk.column(&traces, "selev"), [123.4; 4]);
-        assert_eq!(desk.column(&traces, "sstat"), [-0.012; 4]);
+        assert_eq!(desk.column(&traces, "sstat"), [-0.0012; 4]);
+        assert_eq!(desk.column(&traces, "mute"), [0.0048; 4]);
         desk.assert_quiet();
         assert_eq!(desk.column(&desk.open(&file.header(71, 2, |_| -2)), "sx"), [617.0; 4]);
         desk.assert_warned("`scalco` of trace 0 is -2");
