@@ -1,5 +1,7 @@
 //! One pass over the samples: which traces are live, which are muted, and whether all are finite.
 
+use std::sync::atomic::{AtomicI32, Ordering};
+
 use rayon::prelude::*;
 
 use super::positions::Positions;
@@ -45,10 +47,10 @@ impl Census {
             progress.advance(live.len() as u64);
             Ok(peak)
         });
-        let peak = std::sync::atomic::AtomicI32::new(0);
+        let peak = AtomicI32::new(0);
         // The first fault, rather than whichever a thread meets soonest.
         let fault = peaks.find_map_first(|found: Result<i32>| {
-            found.map(|bits| peak.fetch_max(bits, std::sync::atomic::Ordering::Relaxed)).err()
+            found.map(|bits| peak.fetch_max(bits, Ordering::Relaxed)).err()
         });
         match fault {
             Some(error) => Err(error),
@@ -84,7 +86,7 @@ fn scan(
         let mute = &mut mutes[row - start];
         // The header is in whole milliseconds, so the last sample before it may be live.
         let zeros = (((f64::from(*mute) - sampling.t0) / dt - 0.5) as usize).min(trace.len());
-        if zeros == 0 || peak_bits(&trace[..zeros]) > 0 {
+        if *mute > 0.0 && (zeros == 0 || peak_bits(&trace[..zeros]) > 0) {
             *mute = 0.0;
         }
     }

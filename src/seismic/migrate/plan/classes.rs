@@ -7,7 +7,7 @@ use super::bins::Bins;
 use super::census::Census;
 use super::lattice::Cell;
 use super::mutes::MutedFold;
-use super::plane::{Point, range};
+use super::plane::{Point, widen};
 use super::positions::Positions;
 use super::weights::Coverage;
 use super::{OffsetClass, PlacedTrace};
@@ -25,7 +25,7 @@ pub fn check_offsets(positions: &Positions, options: &Options) -> Result<()> {
     if let Some([first, .., last]) = options.offsets.as_deref()
         && positions.offsets.iter().all(|&offset| class_of(offset, options).is_none())
     {
-        let [near, far] = range(positions.offsets.iter().map(|offset| f64::from(offset.abs())));
+        let [near, far] = positions.offset_range();
         bail!("no trace falls in `offsets`, from {first} up to {last}: the data's run from {} to {}",
             rounded(near, 6), rounded(far, 6);
             hint: "a class holds its lower edge but not its upper one");
@@ -64,7 +64,7 @@ pub fn divide(
     if outside > 0 {
         runtime.notice(format!("migrate: `offsets` leaves out {}", counted(outside, "trace")));
     }
-    let longest = range(positions.offsets.iter().map(|offset| f64::from(offset.abs())))[1];
+    let longest = positions.offset_range()[1];
     if positions.arms.is_empty() && bins.line.is_none() && longest > bins.steps()[0] {
         runtime.warn(
             "migrate: the headers give offsets but no azimuths, so offsets are laid along the first axis",
@@ -91,12 +91,13 @@ impl Survey<'_> {
         let Self { positions, bins, census, stretch_mute } = *self;
         let (weights, spacing, fold) = weigh(members, bins);
         let (turn, middle) = (bins.turn(), bins.middle());
-        let narrow = |point: Point| [point.re as f32, point.im as f32];
+        let pair = |point: Point| [point.re as f32, point.im as f32];
         let place = |(&k, weight): (&u32, f32)| {
             let k = k as usize;
             let (midpoint, offset) = ((positions.midpoints[k] - middle) * turn, positions.offsets[k]);
-            let arm = positions.arms.get(k).map_or((f64::from(offset) / 2.0).into(), |arm| arm * turn);
-            let (source, receiver) = (narrow(midpoint - arm), narrow(midpoint + arm));
+            let arm =
+                positions.arms.get(k).map_or((f64::from(offset) / 2.0).into(), |&arm| widen(arm) * turn);
+            let (source, receiver) = (pair(midpoint - arm), pair(midpoint + arm));
             PlacedTrace { row: positions.rows[k] as usize, source, receiver, offset: offset.abs(), weight }
         };
         let traces: Vec<PlacedTrace> = members.par_iter().zip(weights).map(place).collect();

@@ -93,7 +93,10 @@ impl Headers {
             for ([low, high], level) in self.elevations.iter_mut().zip([selev - sdepth, gelev]) {
                 (*low, *high) = (low.min(level), high.max(level));
             }
-            mutes[row] = mute as f32;
+            // Most surveys state none, and pages that are never written take no memory.
+            if mute > 0.0 {
+                mutes[row] = mute as f32;
+            }
         }
         Ok(())
     }

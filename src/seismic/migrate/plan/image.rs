@@ -211,7 +211,11 @@ impl ImageGrid {
         let stride = |axis: usize, last_column: usize| {
             let (end, count) = (bins.lattice.locate(place(last_column)), (self.shape[axis] - 1) as f64);
             let stride = [0, 1].map(|k| ((end[k] - start[k]) / count).round());
-            let whole = (0..2).all(|k| (start[k] + stride[k] * count - end[k]).abs() < 0.25);
+            let whole = (0..2).all(|k| {
+                (start[k] + stride[k] * count - end[k]).abs() < 0.25
+                    && end[k].abs() < 1e9
+                    && start[k].abs() < 1e9
+            });
             (whole && stride.contains(&0.0)).then_some(stride.map(|bins| bins as i64))
         };
         let (first, a, b) = (cell(0), stride(0, self.len() - self.shape[1])?, stride(1, self.shape[1] - 1)?);

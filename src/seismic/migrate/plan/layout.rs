@@ -1,6 +1,7 @@
 //! Whether midpoints lie along a line or over an area.
 
 use super::super::{Grid, Operator, Options};
+use super::binning::{self, Binning};
 use super::lattice::Lattice;
 use super::path::Path;
 use super::plane::{Extent, Point, box_direction, dot, length};
@@ -15,22 +16,16 @@ const AREA_WIDTH: f64 = 0.15;
 /// Rows farther apart than this many bins are separate lines.
 const WIDEST_ROWS: f64 = 12.0;
 
-pub enum Layout<B> {
+pub enum Layout {
     Line(Path),
     /// With its bins, if it has regular ones.
-    Area(Option<B>),
+    Area(Option<Binning>),
 }
 
-/// `area_bins` looks for regular bins in two directions.
-pub fn choose<B: AsRef<Lattice>>(
-    runtime: &Runtime,
-    positions: &Positions,
-    options: &Options,
-    area_bins: impl FnOnce() -> Option<B>,
-) -> Result<Layout<B>> {
+pub fn choose(runtime: &Runtime, positions: &Positions, options: &Options) -> Result<Layout> {
     let points = &positions.midpoints;
     if options.operator == Some(Operator::Area) {
-        return Ok(Layout::Area(area_bins()));
+        return Ok(Layout::Area(binning::of_area(positions)));
     }
     let path = Path::through(points);
     let (width, long) = (path.width(points), path.length());
@@ -38,13 +33,19 @@ pub fn choose<B: AsRef<Lattice>>(
     if width < 1e-3 * long || thin && !path.is_straight() {
         return Ok(Layout::Line(path));
     }
-    let bins = area_bins();
-    let rows = bins.as_ref().and_then(|bins| rows(bins.as_ref(), path.direction(long / 2.0), width));
+    let bins = binning::of_area(positions);
+    let lattice = bins.as_ref().map(|bins| &bins.lattice);
+    let rows = lattice.and_then(|lattice| Some((lattice, rows(lattice, path.direction(long / 2.0), width)?)));
     let broad = width >= AREA_WIDTH * long;
     let verdict = match rows {
-        Some((count, gap)) => (gap <= WIDEST_ROWS && (count > 3.5 || broad)).then_some(Operator::Area),
+        Some((lattice, (count, gap))) => {
+            let dense = gap <= WIDEST_ROWS && coverage(points, lattice.steps[0], count) > 0.25;
+            (dense && (count > 3.5 || broad)).then_some(Operator::Area)
+        }
         None if thin => Some(Operator::Line),
-        None => (broad && coverage(points) > 0.4).then_some(Operator::Area),
+        None => {
+            (broad && coverage(points, box_direction(points), f64::INFINITY) > 0.4).then_some(Operator::Area)
+        }
     };
     if let (None, Some(Grid::Crooked { points: knots, .. })) = (verdict, &options.grid) {
         // A line that doubles back cannot be found from its midpoints, but the grid shows it.
@@ -80,11 +81,11 @@ fn rows(lattice: &Lattice, direction: Point, width: f64) -> Option<(f64, f64)> {
     (width > 1.5 * gap && gap > 0.4 * along).then_some((width / gap, gap / along))
 }
 
-/// The fraction of their bounding rectangle that the points visit. Crossing lines leave most of it empty.
-fn coverage(points: &[Point]) -> f64 {
-    let turn = box_direction(points).conj();
+/// The fraction of their rectangle along `axis` that the points visit. Crossing lines leave most of it empty.
+fn coverage(points: &[Point], axis: Point, rows: f64) -> f64 {
+    let turn = axis.conj();
     let extent = Extent::of(points.iter().map(|point| point * turn));
-    let side = ((points.len() as f64).sqrt() / 1.5).clamp(1.0, 16.0) as usize;
+    let side = ((points.len() as f64).sqrt() / 1.5).min(rows).clamp(1.0, 16.0) as usize;
     let mut seen = vec![false; side * side];
     for point in points {
         let (from_corner, size) = (point * turn - extent.low, extent.size());

@@ -3,6 +3,7 @@
 //! Positions are in the survey's frame: float32 lengths from the middle of the data, with x and y along the
 //! data's own bin axes. On a line x is the distance along it and y is 0.
 
+mod binning;
 mod bins;
 mod census;
 mod checks;
@@ -116,7 +117,7 @@ impl Plan {
         let (classes, fold) = classes::divide(runtime, &positions, &bins, &census, options)?;
         runtime.notice(format!("migrate: {}, fold up to {fold}; image of {grid}", bins.summary(data)));
         // Past 1.25 spans the taper touches nothing, so a larger radius changes nothing.
-        let greatest_radius = aperture.min(1.25 * span + bin);
+        let greatest_radius = aperture.min(1.25 * span + bin).min(checks::LONGEST);
         Ok(Self {
             operator: bins.operator(),
             samples,

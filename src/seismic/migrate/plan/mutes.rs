@@ -21,8 +21,8 @@ pub struct MutedFold {
     groups: Vec<Group>,
     /// The weight of each group at each node.
     nodes: BTreeMap<Node, Vec<(u32, f32)>>,
-    /// A smaller live fraction than this is too few traces to scale up.
-    least_fraction: f32,
+    /// The most traces in a bin.
+    fullest: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -53,13 +53,11 @@ impl MutedFold {
             return None;
         }
         let mesh = [0, 1].map(|axis| (MESH_BINS * bin[axis] as f32).max(MESH_SPACINGS * spacing[axis]));
-        // Neighbouring bins take turns at the offsets, so a live offset may be in only one of several.
-        let least_fraction = 1.0 / (8 * fold) as f32;
-        let mut fold = Self { mesh, groups: Vec::new(), nodes: BTreeMap::new(), least_fraction };
+        let mut fold = Self { mesh, groups: Vec::new(), nodes: BTreeMap::new(), fullest: fold };
         let mut group_at = BTreeMap::new();
         let mut members: Vec<(Node, u32, u32)> = Vec::with_capacity(traces.len());
         for (trace, index) in traces.iter().zip(0..) {
-            let (offset, mute) = (trace.offset, mutes[trace.row].max(0.0));
+            let (offset, mute) = (trace.offset, mutes[trace.row]);
             let level = |fraction: f64| (fraction * LEVELS + 0.501) as u32;
             let key = [level((f64::from(offset) - near) / (far - near)), level(f64::from(mute) / latest)];
             let number = *group_at.entry(key).or_insert(fold.groups.len());
@@ -123,6 +121,8 @@ impl MutedFold {
     pub fn restore(&self, column: [f32; 2], tau: &[f32], velocity: &[f32], limit: &[f32], image: &mut [f32]) {
         let weights = self.weights_near(column);
         let total: f32 = weights.iter().map(|(_, weight)| weight).sum();
+        // Half a trace's share. Where neighbouring bins take turns at the offsets, a share is smaller.
+        let least = 0.5 / weights.len().clamp(self.fullest, 8 * self.fullest) as f32;
         let mut lost = vec![0.0; tau.len()];
         for (group, weight) in weights {
             let Group { offsets: [near, far], mute, .. } = self.groups[group as usize];
@@ -135,7 +135,6 @@ impl MutedFold {
                 lost[k] += share * if early { 1.0 } else { stretched };
             }
         }
-        let least = self.least_fraction;
         for (sample, lost) in image.iter_mut().zip(lost) {
             let live = (1.0 - lost).max(0.0);
             // Where nothing is live there is nothing to restore, so the gain returns to 1.

@@ -55,6 +55,8 @@ impl Numbering {
     }
 
     pub fn at(self, [i, j]: [i64; 2]) -> i64 {
-        self.first + i * self.steps[0] + j * self.steps[1]
+        self.first
+            .saturating_add(i.saturating_mul(self.steps[0]))
+            .saturating_add(j.saturating_mul(self.steps[1]))
     }
 }

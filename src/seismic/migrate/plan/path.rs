@@ -137,7 +137,11 @@ impl Path {
         let mut fits: Vec<(Self, f64)> = counts.par_iter().map(|&count| slices.smoothed(count)).collect();
         // Segments shorter than the scatter follow the scatter.
         fits.retain(|(path, width)| {
-            path.length() / (path.knots.len() - 1) as f64 >= *width && path.length() < 3.0 * straight.length()
+            let segments = path.knots.len() - 1;
+            let turns_back = (1..segments).any(|k| dot(path.heading(k - 1), path.heading(k)) < -0.2);
+            path.length() / segments as f64 >= *width
+                && path.length() < 2.0 * straight.length()
+                && !turns_back
         });
         let least = fits.iter().fold(straight_width, |least, fit| least.min(fit.1));
         let fit = fits.into_iter().find(|fit| fit.1 <= 1.2 * least);

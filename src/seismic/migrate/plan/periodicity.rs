@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use realfft::RealFftPlanner;
 
 use super::lattice::Lattice;
-use super::plane::{Extent, Point, centroid, cross, length};
+use super::plane::{Extent, Point, centroid, cross, dot, length};
 
-/// Cells along each side of a patch's histogram, which the patch half fills.
-const SIDE: usize = 256;
+/// The columns and rows of a patch's histogram, on a line and over an area. The patch half fills it.
+const HISTOGRAMS: [[usize; 2]; 2] = [[2048, 1], [256, 256]];
 const SMALLEST_PATCH: usize = 32;
 /// Candidates are compared on this many points.
 const TRIAL_POINTS: usize = 1 << 15;
@@ -54,7 +54,18 @@ pub fn find(points: &[Point], rank: usize, longest_offset: f64) -> Option<Lattic
     let (lattice, _, tried) = candidates.into_iter().reduce(|best, finer| {
         if finer.1 > best.1 + 0.02 && !may_be_rounding(&finer.0) { finer } else { best }
     })?;
-    grow(lattice, tried, points.len())
+    grow(lattice, tried, points.len()).map(reduced)
+}
+
+/// The same bins, with steps as near to perpendicular as they can be.
+fn reduced(lattice: Lattice) -> Lattice {
+    let [a, b] = lattice.steps;
+    let (short, long) = if length(a) <= length(b) { (a, b) } else { (b, a) };
+    let overlap = dot(short, long) / short.norm_sqr();
+    if overlap.abs() < 0.51 {
+        return lattice;
+    }
+    reduced(Lattice { steps: [short, long - short * overlap.round()], ..lattice })
 }
 
 /// Above what random points reach by chance.
@@ -75,17 +86,17 @@ fn coherence(lattice: &Lattice, points: &[Point], rank: usize) -> f64 {
 
 fn of_patch(points: &[Point], rank: usize) -> Option<Lattice> {
     let extent = Extent::of(points.iter().copied());
-    let cell = 2.0 * extent.size().re.max(extent.size().im) / SIDE as f64;
+    let [side, rows] = HISTOGRAMS[rank - 1];
+    let cell = 2.0 * extent.size().re.max(extent.size().im) / side as f64;
     if cell <= 1e-9 * length(extent.low) {
         return None;
     }
-    let rows = if rank == 1 { 1 } else { SIDE };
-    let spectrum = spectrum(points.iter().map(|point| (point - extent.low) / cell), rows);
-    let mut peaks = peaks(&spectrum, rows, threshold(points.len()) * points.len() as f64);
+    let spectrum = spectrum(points.iter().map(|point| (point - extent.low) / cell), [side, rows]);
+    let mut peaks = peaks(&spectrum, [side, rows], threshold(points.len()) * points.len() as f64);
     let strongest = peaks.iter().fold(0.0, |strongest, peak| peak.1.max(strongest));
     peaks.retain(|peak| peak.1 > 0.55 * strongest);
     peaks.sort_by(|a, b| a.0.norm_sqr().total_cmp(&b.0.norm_sqr()));
-    let mut waves = peaks.into_iter().map(|(wave, _)| wave / (cell * SIDE as f64));
+    let mut waves = peaks.into_iter().map(|(wave, _)| wave / (cell * side as f64));
     let first = waves.next()?;
     let second = match rank {
         1 => first * Point::I,
@@ -100,42 +111,42 @@ fn of_patch(points: &[Point], rank: usize) -> Option<Lattice> {
 }
 
 /// The magnitude `[ky][kx]` of the transform of points given in cells.
-fn spectrum(points: impl Iterator<Item = Point>, rows: usize) -> Vec<f64> {
-    let mut histogram = vec![0.0; rows * SIDE];
+fn spectrum(points: impl Iterator<Item = Point>, [side, rows]: [usize; 2]) -> Vec<f64> {
+    let mut histogram = vec![0.0; rows * side];
     for Point { re: x, im: y } in points {
         let (i, j) = (x as usize, y as usize);
         let (u, v) = (x - i as f64, y - j as f64);
         for (row, share) in [(j, 1.0 - v), ((j + 1) % rows, v)] {
-            histogram[row * SIDE + i] += share * (1.0 - u);
-            histogram[row * SIDE + i + 1] += share * u;
+            histogram[row * side + i] += share * (1.0 - u);
+            histogram[row * side + i + 1] += share * u;
         }
     }
-    let fft = RealFftPlanner::<f64>::new().plan_fft_forward(SIDE);
+    let fft = RealFftPlanner::<f64>::new().plan_fft_forward(side);
     let transform = |mut values: Vec<f64>| {
         let mut half = fft.make_output_vec();
         fft.process(&mut values, &mut half).expect("the lengths are the plan's");
-        let mirrored: Vec<Point> = half[1..SIDE / 2].iter().rev().map(Point::conj).collect();
+        let mirrored: Vec<Point> = half[1..side / 2].iter().rev().map(Point::conj).collect();
         [half, mirrored].concat()
     };
-    let mut spectrum: Vec<Point> = histogram.chunks(SIDE).flat_map(|row| transform(row.to_vec())).collect();
+    let mut spectrum: Vec<Point> = histogram.chunks(side).flat_map(|row| transform(row.to_vec())).collect();
     if rows > 1 {
-        for kx in 0..SIDE {
+        for kx in 0..side {
             let part =
-                |take: fn(&Point) -> f64| transform(spectrum[kx..].iter().step_by(SIDE).map(take).collect());
+                |take: fn(&Point) -> f64| transform(spectrum[kx..].iter().step_by(side).map(take).collect());
             let (real, imaginary) = (part(|z| z.re), part(|z| z.im));
-            (0..SIDE).for_each(|ky| spectrum[ky * SIDE + kx] = real[ky] + imaginary[ky] * Point::I);
+            (0..side).for_each(|ky| spectrum[ky * side + kx] = real[ky] + imaginary[ky] * Point::I);
         }
     }
     spectrum.into_iter().map(length).collect()
 }
 
 /// The wavenumber and height of each local maximum above `floor`, in half of the plane.
-fn peaks(spectrum: &[f64], rows: usize, floor: f64) -> Vec<(Point, f64)> {
+fn peaks(spectrum: &[f64], [side, rows]: [usize; 2], floor: f64) -> Vec<(Point, f64)> {
     let at = |kx: i32, ky: i32| {
-        spectrum[ky.rem_euclid(rows as i32) as usize * SIDE + kx.rem_euclid(SIDE as i32) as usize]
+        spectrum[ky.rem_euclid(rows as i32) as usize * side + kx.rem_euclid(side as i32) as usize]
     };
     // Nearer to Nyquist, the lattice's harmonics fold back too strongly.
-    let limit = (0.4 * SIDE as f64) as i32;
+    let limit = (0.4 * side as f64) as i32;
     let mut peaks = Vec::new();
     for ky in 0..if rows == 1 { 1 } else { limit } {
         for kx in if ky == 0 { 1 } else { 1 - limit }..limit {
@@ -149,7 +160,7 @@ fn peaks(spectrum: &[f64], rows: usize, floor: f64) -> Vec<(Point, f64)> {
             };
             let x = f64::from(kx) + vertex(at(kx - 1, ky), at(kx + 1, ky));
             let y = f64::from(ky) + vertex(at(kx, ky - 1), at(kx, ky + 1));
-            let height = height / (smoothing(x) * smoothing(y));
+            let height = height / (smoothing(x / side as f64) * smoothing(y / side as f64));
             if height > floor {
                 peaks.push((Point::new(x, y), height));
             }
@@ -158,8 +169,8 @@ fn peaks(spectrum: &[f64], rows: usize, floor: f64) -> Vec<(Point, f64)> {
     peaks
 }
 
-/// What sharing each point between two cells leaves of a wavenumber.
+/// What sharing each point between two cells leaves of a wavenumber, in cycles a cell.
 fn smoothing(wavenumber: f64) -> f64 {
-    let angle = PI * wavenumber / SIDE as f64;
+    let angle = PI * wavenumber;
     if angle == 0.0 { 1.0 } else { (angle.sin() / angle).powi(2) }
 }

@@ -2,9 +2,19 @@
 
 use std::fmt;
 
+use num_complex::Complex32;
+
 use crate::runtime::units::rounded;
 
 pub type Point = num_complex::Complex64;
+
+pub fn narrow(point: Point) -> Complex32 {
+    Complex32::new(point.re as f32, point.im as f32)
+}
+
+pub fn widen(point: Complex32) -> Point {
+    Point::new(point.re.into(), point.im.into())
+}
 
 pub fn dot(a: Point, b: Point) -> f64 {
     a.re * b.re + a.im * b.im

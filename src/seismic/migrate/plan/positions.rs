@@ -1,8 +1,8 @@
 //! Each trace's midpoint and offset, from whichever headers hold them.
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use num_complex::Complex32;
 use rayon::prelude::*;
 
 use super::super::Options;
@@ -11,7 +11,7 @@ use super::headers::{CDP, Headers, ILINE, Numbers, XLINE};
 use super::lattice::Lattice;
 use super::numbering::Counter;
 use super::path::Path;
-use super::plane::{Extent, Point, dot, length, quantile, range};
+use super::plane::{Extent, Point, dot, length, narrow, quantile, range, widen};
 use super::units;
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -27,22 +27,16 @@ pub struct Positions {
     pub origin: Point,
     pub midpoints: Vec<Point>,
     /// From midpoint to receiver. Empty when the headers give an offset but no azimuth.
-    pub arms: Vec<Point>,
+    pub arms: Vec<Complex32>,
     /// Signed only when there are no arms.
     pub offsets: Vec<f32>,
     pub numbers: Vec<Numbers>,
-    /// Equal for traces that share a source position.
-    shots: Vec<u32>,
     /// Traces set aside for lying far from all the others, with their map positions.
     pub strays: Vec<(u32, Point)>,
 }
 
 fn varies<T: PartialEq>(values: &[T]) -> bool {
     values.iter().any(|value| *value != values[0])
-}
-
-fn bits(point: &Point) -> [u64; 2] {
-    [point.re.to_bits(), point.im.to_bits()]
 }
 
 fn is_set(points: &[Point]) -> bool {
@@ -60,19 +54,8 @@ impl Positions {
     ) -> Result<Self> {
         units::check_elevations(runtime, &headers, sample_length);
         let Headers {
-            rows,
-            mut sources,
-            mut receivers,
-            centres,
-            mut offsets,
-            numbers,
-            flagged_as_angles,
-            ..
+            rows, mut sources, receivers, centres, mut offsets, numbers, flagged_as_angles, ..
         } = headers;
-        let shots = sources
-            .iter()
-            .map(|source| BuildHasherDefault::<DefaultHasher>::new().hash_one(bits(source)) as u32)
-            .collect();
         let ratio = units::distance_over_offset(&sources, &receivers, &offsets);
         let confirmed = ratio.is_some_and(|ratio| (ratio - 1.0).abs() < 0.1);
         let moving = varies(&sources) || varies(&receivers);
@@ -81,9 +64,10 @@ impl Positions {
             && (is_set(&sources) && is_set(&receivers) || confirmed && moving);
         let located = match [both_ends, varies(&centres), varies(&sources), varies(&receivers)] {
             [true, ..] => {
+                drop(centres);
                 units::check_scale(runtime, ratio, &sources)?;
-                let arms = split_pairs(&mut sources, &mut receivers, &mut offsets, runtime);
-                Some((sources, if arms { receivers } else { Vec::new() }))
+                let arms = split_pairs(&mut sources, receivers, &mut offsets, runtime);
+                Some((sources, arms))
             }
             [_, true, ..] => Some((centres, Vec::new())),
             [_, _, true, _] if varies(&offsets) => {
@@ -98,8 +82,8 @@ impl Positions {
                 runtime.warn(
                     "migrate: `sx` and `sy` are 0 on every trace, so this is taken as one shot at (0, 0)",
                 );
-                split_pairs(&mut sources, &mut receivers, &mut offsets, runtime);
-                Some((sources, receivers))
+                let arms = split_pairs(&mut sources, receivers, &mut offsets, runtime);
+                Some((sources, arms))
             }
             _ => None,
         };
@@ -124,7 +108,7 @@ impl Positions {
             }
         };
         let mut positions =
-            Self { rows, origin: Point::ZERO, midpoints, arms, offsets, numbers, shots, strays: Vec::new() };
+            Self { rows, origin: Point::ZERO, midpoints, arms, offsets, numbers, strays: Vec::new() };
         positions.centre();
         positions.check_spread(data, options)?;
         Ok(positions)
@@ -145,8 +129,9 @@ impl Positions {
         let origin = Point::new(statistic(&|point| point.re, 0.5), statistic(&|point| point.im, 0.5));
         let radius = statistic(&|point| length(point - origin), 0.9);
         // One bin's worth of traces says nothing of the survey's size.
-        let longest = self.offsets.iter().fold(0.0_f32, |longest, offset| longest.max(offset.abs()));
-        let sized = radius > 1e-4 * f64::from(longest).min(length(origin)) && values.len() >= 8;
+        let usual_offset =
+            quantile(&mut self.offsets.iter().map(|x| f64::from(x.abs())).collect::<Vec<_>>(), 0.5);
+        let sized = radius > 1e-3 * usual_offset + 1e-12 * length(origin) && values.len() >= 8;
         let limit = if sized { STRAY_DISTANCE * radius } else { f64::INFINITY };
         let near: Vec<bool> = self.midpoints.iter().map(|point| length(point - origin) <= limit).collect();
         if near.contains(&false) {
@@ -161,15 +146,19 @@ impl Positions {
             keep(&mut self.arms, &near);
             keep(&mut self.offsets, &near);
             keep(&mut self.numbers, &near);
-            keep(&mut self.shots, &near);
         }
         self.origin = origin;
         self.midpoints.iter_mut().for_each(|point| *point -= origin);
     }
 
+    /// Of absolute offsets.
+    pub fn offset_range(&self) -> [f64; 2] {
+        range(self.offsets.iter().map(|offset| f64::from(offset.abs())))
+    }
+
     fn check_spread(&self, data: &Traces, options: &Options) -> Result<()> {
         let spread = length(Extent::of(self.midpoints.iter().copied()).size());
-        let [near, far] = range(self.offsets.iter().map(|offset| f64::from(offset.abs())));
+        let [near, far] = self.offset_range();
         let cdp = self.numbers[0][CDP];
         let one_cdp = cdp != 0 && self.numbers.iter().all(|numbers| numbers[CDP] == cdp);
         let one_midpoint = spread <= (far - near) * if one_cdp { 0.05 } else { 1e-3 };
@@ -185,23 +174,39 @@ impl Positions {
     }
 
     /// Moves midpoints onto the line, as distances along it, and turns arms along it at their full length.
-    pub fn project_onto(&mut self, line: &Path) {
-        self.midpoints.par_iter_mut().for_each(|point| *point = line.project(*point).along.into());
-        self.arms.par_iter_mut().zip(&self.midpoints).for_each(|(arm, midpoint)| {
-            *arm = length(*arm).copysign(dot(*arm, line.direction(midpoint.re))).into();
+    /// Gives the usual step between midpoints in the gathers of one shot or one receiver, if they have one.
+    pub fn project_onto(&mut self, line: &Path) -> Option<f64> {
+        let along: Vec<f64> = self.midpoints.par_iter().map(|&point| line.project(point).along).collect();
+        let step =
+            [-1.0, 1.0].into_iter().filter_map(|end| self.step_in_gathers(end, &along)).reduce(f64::min);
+        self.arms.par_iter_mut().zip(&along).for_each(|(arm, &along)| {
+            *arm = arm.norm().copysign(dot(widen(*arm), line.direction(along)) as f32).into();
         });
+        self.midpoints.iter_mut().zip(along).for_each(|(point, along)| *point = along.into());
+        step
     }
 
-    /// The usual distance along `axis` between neighbouring midpoints of one shot, if there are such gathers.
-    pub fn step_within_shots(&self, axis: Point) -> Option<f64> {
-        let mut traces: Vec<(u32, f64)> =
-            self.shots.iter().zip(&self.midpoints).map(|(&shot, &point)| (shot, dot(point, axis))).collect();
+    /// `end` is -1 for the gathers of shots and 1 for those of receivers.
+    fn step_in_gathers(&self, end: f64, along: &[f64]) -> Option<f64> {
+        let [first, last] = range(along.iter().copied());
+        let quantum = 1e-4 * self.offset_range()[1] + 1e-8 * (last - first);
+        let station = |((midpoint, arm), &along): ((&Point, &Complex32), &f64)| {
+            let Point { re: x, im: y } = midpoint + widen(*arm) * end;
+            // Coarse enough to hide the rounding of the arm, and offset so that whole numbers meet no edge.
+            ([x, y].map(|coordinate| (coordinate / quantum + 0.382).floor() as i32), along)
+        };
+        let mut traces: Vec<_> = self.midpoints.par_iter().zip(&self.arms).zip(along).map(station).collect();
         traces.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         let pairs = traces.windows(2).filter(|pair| pair[0].0 == pair[1].0);
         let mut steps: Vec<f64> =
             pairs.map(|pair| pair[1].1 - pair[0].1).filter(|&step| step > 0.0).collect();
-        (!self.arms.is_empty() && 4 * steps.len() > 3 * self.midpoints.len())
-            .then(|| quantile(&mut steps, 0.5))
+        if 4 * steps.len() <= 3 * along.len() {
+            return None;
+        }
+        let [short, usual, long] = [0.25, 0.5, 0.75].map(|fraction| quantile(&mut steps, fraction));
+        // Gathers that lie closer together than their own traces set the step themselves.
+        let between = (last - first) / traces.chunk_by(|a, b| a.0 == b.0).count() as f64 / 2.0;
+        (long - short < 0.3 * usual).then_some(if between < usual / 2.0 { between } else { usual })
     }
 
     /// A stray that holds data would stretch an inferred grid absurdly; a given grid can do without it.
@@ -230,30 +235,35 @@ impl Positions {
     }
 }
 
-/// Turns sources into midpoints and receivers into arms, and says whether the arms hold the offsets.
+/// Turns sources into midpoints, and gives the arms unless only the header holds the offsets.
 fn split_pairs(
     sources: &mut [Point],
-    receivers: &mut [Point],
+    receivers: Vec<Point>,
     offsets: &mut [f32],
     runtime: &Runtime,
-) -> bool {
+) -> Vec<Complex32> {
     if sources == receivers && varies(offsets) {
         // Binned gathers may have both ends moved to the bin. In a stack the offsets are left over.
         let mut seen = HashSet::new();
-        let repeats = sources.iter().filter(|p| !seen.insert(bits(p))).count();
+        let repeats = sources.iter().filter(|p| !seen.insert([p.re.to_bits(), p.im.to_bits()])).count();
         if 3 * repeats >= sources.len() {
-            return false;
+            return Vec::new();
         }
+    }
+    // Stacks often hold a count of 1 there.
+    if sources == receivers && offsets.iter().any(|offset| offset.abs() > 1.0) {
         runtime.warn("migrate: sources and receivers coincide, so the `offset` header is ignored");
     }
-    for ((source, receiver), offset) in sources.iter_mut().zip(receivers).zip(offsets) {
-        let distance = length(*receiver - *source);
-        (*source, *receiver) = ((*source + *receiver) / 2.0, (*receiver - *source) / 2.0);
+    let split = |((source, receiver), offset): ((&mut Point, &Point), &mut f32)| {
+        let arm = (receiver - *source) / 2.0;
+        let distance = 2.0 * length(arm);
+        *source += arm;
         // Where the two differ only by rounding, the header decides on which side of an edge a trace falls.
         let agrees = (f64::from(offset.abs()) - distance).abs() <= (0.02 * distance).min(1.5);
         *offset = if agrees { offset.abs() } else { distance as f32 };
-    }
-    true
+        narrow(arm)
+    };
+    sources.par_iter_mut().zip(&receivers).zip(offsets).map(split).collect()
 }
 
 /// Midpoints `bin` apart from (0, 0): by `iline` and `xline`, else by `cdp`, else in order.

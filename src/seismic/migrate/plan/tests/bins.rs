@@ -252,7 +252,10 @@ fn doubt_between_a_line_and_an_area_asks_for_the_operator() {
         [line.clone(), moved(&line, |point| Point::new(750.0, -700.0) + point * Point::I)].concat();
     for pairs in [regular([120, 2], [12.5, 25.0], 2), regular([120, 2], [12.5, 600.0], 2), crossing] {
         let data = survey(&pairs);
-        let error = attempt(&data, &SPEED, &Options::default()).0.err().expect("doubt");
+        let error = attempt(&data, &SPEED, &Options::default())
+            .0
+            .err()
+            .unwrap_or_else(|| panic!("no doubt about {:?}", pairs.last()));
         assert!(error.to_string().contains("`operator`"), "{error}");
         for operator in [Operator::Line, Operator::Area] {
             assert_eq!(
@@ -277,4 +280,31 @@ fn the_notice_gives_operator_bins_fold_and_grid() {
     let expected = "migrate: 3-D operator on 6 x 5 bins of 25 x 20, fold up to 3; \
         image of 6 x 5 columns over x 0 to 125, y 0 to 80\n";
     assert_eq!(heard, expected);
+}
+
+#[test]
+fn one_midpoint_is_imaged_when_given_its_bin_and_a_grid() {
+    for (operator, shape, weight) in [(Operator::Line, [9, 1], 10.0), (Operator::Area, [9, 9], 100.0)] {
+        for fold in [1, 4] {
+            let data = survey(&moved(&regular([1, 1], [1.0; 2], fold), on_map(0.0)));
+            let options = Options {
+                bin: Some([10.0; 2]),
+                operator: Some(operator),
+                ..grid(UTM, [10.0; 2], shape, 0.0)
+            };
+            let plan = plan(&data, &options);
+            assert_all(&weights(&plan, 0), weight / fold as f64, 1e-5);
+            assert_eq!(plan.columns[0], plan.classes[0].traces[0].source);
+        }
+    }
+}
+
+#[test]
+fn a_line_that_doubles_back_is_followed_along_its_grid() {
+    let points = winding(300, 12.5, |s| ((s - 1400.0) / 300.0).clamp(0.0, std::f64::consts::PI));
+    let data = survey(&points.iter().map(|&point| [point; 2]).collect::<Vec<_>>());
+    assert!(attempt(&data, &SPEED, &Options::default()).0.is_err());
+    let points = points.iter().map(|point| [point.re, point.im]).collect();
+    let line = Grid::Crooked { points, step: 25.0, first: None, increment: None };
+    assert_all(&weights(&plan(&data, &Options { grid: Some(line), ..Options::default() }), 0), 12.5, 1e-3);
 }

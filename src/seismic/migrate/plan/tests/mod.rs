@@ -1,6 +1,7 @@
 //! Plans for surveys whose bins and weights are known by construction.
 
 mod bins;
+mod field;
 mod grids;
 mod refusals;
 mod weights;
