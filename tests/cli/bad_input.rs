@@ -42,7 +42,7 @@ fn a_velocity_that_is_missing_or_impossible() {
     let folder = survey("");
     refused(&folder, "", "the velocity is missing");
     refused(&folder, "--velocity fast", "neither a number nor a .npy file");
-    refused(&folder, "--velocity 0", "velocity");
+    refused(&folder, "--velocity 0", "velocity must be positive");
     refused(&folder, "--velocity -2000", "-2000");
     refused(&folder, "--velocity NaN", "NaN");
     refused(&folder, "--velocity 2.2", "km/s");
@@ -57,8 +57,12 @@ fn a_sample_that_is_not_a_number() {
 #[test]
 fn a_grid_that_misses_the_data_or_is_absurd() {
     let folder = survey("");
-    refused(&folder, "--velocity 2000 --origin 500000,6000000 --step 12.5 --shape 20", "the grid");
-    refused(&folder, "--velocity 2000 --origin 0,0 --step 1 --shape 1000000,1000000", "1000000");
+    refused(
+        &folder,
+        "--velocity 2000 --origin 500000,6000000 --step 12.5 --shape 20",
+        "grid misses the data",
+    );
+    refused(&folder, "--velocity 2000 --origin 0,0 --step 1 --shape 1000000,1000000", "too large");
     refused(&folder, "--velocity 2000 --step 25", "`grid.origin` is missing");
 }
 
