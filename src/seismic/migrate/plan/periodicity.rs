@@ -11,7 +11,7 @@ use realfft::RealFftPlanner;
 use super::lattice::Lattice;
 use super::plane::{Extent, Point, centroid, cross, dot, length};
 
-/// The columns and rows of a patch's histogram, on a line and over an area. The patch half fills it.
+/// The columns and rows of a patch's histogram, on a line and over an area.
 const HISTOGRAMS: [[usize; 2]; 2] = [[2048, 1], [256, 256]];
 const SMALLEST_PATCH: usize = 32;
 /// Candidates are compared on this many points.
@@ -49,6 +49,12 @@ pub fn find(points: &[Point], rank: usize, longest_offset: f64) -> Option<Lattic
     candidates.retain(|(lattice, ..)| {
         !may_be_rounding(lattice) || longest_offset < 400.0 * length(lattice.steps[0])
     });
+    // A few points fit some fine lattice by chance.
+    if points.len() < SMALLEST_PATCH {
+        let span = length(Extent::of(points.iter().copied()).size());
+        let most = 3.0 * points.len() as f64;
+        candidates.retain(|(lattice, ..)| lattice.steps.iter().all(|&step| span < most * length(step)));
+    }
     candidates.sort_by(|a, b| b.0.area().total_cmp(&a.0.area()));
     // The coarsest, unless it merely groups the bins of a sharper one.
     let (lattice, _, tried) = candidates.into_iter().reduce(|best, finer| {
@@ -87,7 +93,9 @@ fn coherence(lattice: &Lattice, points: &[Point], rank: usize) -> f64 {
 fn of_patch(points: &[Point], rank: usize) -> Option<Lattice> {
     let extent = Extent::of(points.iter().copied());
     let [side, rows] = HISTOGRAMS[rank - 1];
-    let cell = 2.0 * extent.size().re.max(extent.size().im) / side as f64;
+    // The peaks of a handful of points lie close together, and need a finer spectrum.
+    let padding = if points.len() < SMALLEST_PATCH / 2 { 4.0 } else { 2.0 };
+    let cell = padding * extent.size().re.max(extent.size().im) / side as f64;
     if cell <= 1e-9 * length(extent.low) {
         return None;
     }
@@ -160,7 +168,8 @@ fn peaks(spectrum: &[f64], [side, rows]: [usize; 2], floor: f64) -> Vec<(Point, 
             };
             let x = f64::from(kx) + vertex(at(kx - 1, ky), at(kx + 1, ky));
             let y = f64::from(ky) + vertex(at(kx, ky - 1), at(kx, ky + 1));
-            let height = height / (smoothing(x / side as f64) * smoothing(y / side as f64));
+            // Points that fall on the cells' corners lose nothing, and no peak is truly above the one at zero.
+            let height = (height / (smoothing(x / side as f64) * smoothing(y / side as f64))).min(at(0, 0));
             if height > floor {
                 peaks.push((Point::new(x, y), height));
             }

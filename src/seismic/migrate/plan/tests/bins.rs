@@ -26,6 +26,10 @@ fn bins_are_found_from_midpoints_at_any_angle_and_precision() {
         ([30, 17], [12.5, 25.0], 6),
         ([60, 6], [6.25, 50.0], 2),
         ([4, 3], [20.0, 30.0], 40),
+        ([2, 2], [50.0, 50.0], 1),
+        ([3, 3], [50.0, 50.0], 1),
+        ([9, 9], [25.0, 25.0], 1),
+        ([17, 17], [25.0, 25.0], 1),
     ];
     for (shape, step, fold) in surveys {
         for angle in [0.0, 1.5, 33.0, 45.0, 90.0, 160.0, 251.0] {
@@ -307,4 +311,12 @@ fn a_line_that_doubles_back_is_followed_along_its_grid() {
     let points = points.iter().map(|point| [point.re, point.im]).collect();
     let line = Grid::Crooked { points, step: 25.0, first: None, increment: None };
     assert_all(&weights(&plan(&data, &Options { grid: Some(line), ..Options::default() }), 0), 12.5, 1e-3);
+}
+
+#[test]
+fn a_few_scattered_midpoints_are_not_taken_for_fine_bins() {
+    let pairs = [3.0, 41.7, 88.2, 101.9, 190.4, 243.3, 300.6].map(|x| [UTM + x; 2]);
+    let (plan, heard) = attempt(&survey(&pairs), &SPEED, &Options::default());
+    assert!(heard.contains("no regular spacing"), "{heard}");
+    assert_near(&plan.unwrap().grid.steps()[..1], &[297.6 / 6.0], 0.1);
 }
