@@ -2,8 +2,8 @@
 // where s is the slowness, and ds and dr are the distances to the source and the receiver.
 //
 // The image is [column, time], in tiles of 64 columns and groups of 16 samples (seismic/migrate/slab.rs).
-// A workgroup takes two groups of one tile. Two threads share a group, each keeping every other sample in
-// registers, so that neighbouring threads read neighbouring entries of the bank.
+// A workgroup takes one group of one tile. Each thread keeps a column's 16 samples in registers, and neighbouring
+// columns read neighbouring entries of the bank. The speed is set by the count of instructions, not by memory.
 
 // Mirrors `Spread` in seismic/migrate/parcel.rs.
 struct Spread {
@@ -21,9 +21,16 @@ struct Bounds {
 
 // Mirrors `Group` in seismic/migrate/slab.rs.
 struct Group {
-    slowness2: array<f32, 16>,
-    taper_rate: array<f32, 16>,
-    offset_limit: array<f32, 16>,
+    slowness2: array<vec4f, 4>,
+    taper_rate: array<vec4f, 4>,
+    offset_limit: array<vec4f, 4>,
+}
+
+// Mirrors `Span` in seismic/migrate/slab.rs.
+struct Span {
+    slowness2: array<array<f32, SPAN>, 2>,
+    range2_until: array<f32, SPAN>,
+    range2_from: array<f32, SPAN>,
 }
 
 @group(0) @binding(1) var<storage, read> banks: array<vec4u>;
@@ -31,143 +38,180 @@ struct Group {
 @group(0) @binding(3) var<storage, read> positions: array<vec2f>;
 @group(0) @binding(4) var<storage, read> tile_bounds: array<Bounds>;
 @group(0) @binding(5) var<storage, read> groups: array<Group>;
-@group(0) @binding(6) var<storage, read> knots: array<f32>;
-@group(0) @binding(7) var<storage, read_write> image: array<f32>;
+@group(0) @binding(6) var<storage, read> spans: array<Span>;
+@group(0) @binding(7) var<storage, read_write> image: array<vec4f>;
 
 override MUTED: bool;
 
 const TILE = 64u;
 const GROUP = 16u;
-const LANES = 2u;
-const GROUPS = 2u;
-const SAMPLES = GROUP / LANES;
-const THREADS = LANES * TILE * GROUPS;
-// Adding 1.5 * 2^23 rounds a float32 and leaves the integer in its low bits, faster than a conversion.
-const ROUNDER = 12582912.0f;
+const SPAN = 32u;
 const TINY = 1e-6f;
+// From 2 to 4 a float32 counts in steps of ULP: adding there rounds, and leaves the count in the low bits.
+const ULP = 0x1p-22f;
 
-var<workgroup> workgroup_range2: atomic<u32>;
-// A bit for each of the next THREADS traces: whether it comes within range of the tile.
-var<workgroup> near: array<atomic<u32>, THREADS / 32u>;
+var<workgroup> tile_range2: atomic<u32>;
+// The next TILE traces, and a bit for each: whether it comes within range of the tile.
+var<workgroup> ends: array<vec4f, TILE>;
+var<workgroup> offsets: array<f32, TILE>;
+var<workgroup> near: array<atomic<u32>, TILE / 32u>;
 
-// The squared slope of the operator at a knot, in samples a bin along the steeper axis.
-fn slope2(vertical2: f32, slowness2: f32, legs2: vec2f, source_bins: vec2f, receiver_bins: vec2f) -> f32 {
-    let per_time = inverseSqrt(vertical2 + slowness2 * legs2);
-    let slopes = abs(source_bins * per_time.x + receiver_bins * per_time.y);
+// Four samples of a thread's column. Times are fractions of the trace, so that `saturate` ends it at no cost.
+struct Quad {
+    vertical2: vec4f,
+    slowness2: vec4f,
+    taper_rate: vec4f,
+    offset_limit: vec4f,
+}
+
+// One trace as a thread's column sees it.
+struct Path {
+    legs2: vec2f,
+    distance: f32,
+    offset: f32,
+    // 2 + ULP * the index of the row's first entry.
+    row: f32,
+    // The blend toward the next level at the group's first sample, and its rise to the last.
+    blend: f32,
+    blend_rise: f32,
+}
+
+fn load_quad(table: u32, group: u32, quad: u32) -> Quad {
+    let per_trace2 = 1.0 / (batch.length * batch.length);
+    let tau = max(batch.start + f32(group * GROUP + 4u * quad) + vec4f(0.0, 1.0, 2.0, 3.0), vec4f(batch.t0));
+    let values = &groups[table];
+    let slowness2 = values.slowness2[quad] * per_trace2;
+    return Quad((0.25 * tau * tau + TINY) * per_trace2, slowness2, values.taper_rate[quad], values.offset_limit[quad]);
+}
+
+// The squared slope of the operator, in samples a bin along the steeper axis.
+fn slope2(vertical2: f32, slowness2: f32, legs2: vec2f, bins: vec4f) -> f32 {
+    let per_time = inverseSqrt(fma(vec2f(slowness2), legs2, vec2f(vertical2)));
+    let slopes = abs(bins.xy * per_time.x + bins.zw * per_time.y);
     let slope = slowness2 * max(slopes.x, slopes.y);
     return slope * slope;
 }
 
-@compute @workgroup_size(THREADS)
+fn value(index: u32, u: f32, blend: f32, blended: bool) -> f32 {
+    let words = banks[index];
+    var cubic = bitcast<vec4f>(words);
+    if blended {
+        cubic = vec4f(fma(vec3f(blend), bitcast<vec3f>(words.xyz << vec3u(16u)), cubic.xyz), cubic.w);
+    }
+    return fma(fma(fma(cubic.w, u, cubic.z), u, cubic.y), u, cubic.x);
+}
+
+// `sums` plus what a path adds to a quad whose first sample is `first` in its group.
+fn add(sums: vec4f, quad: Quad, path: Path, first: f32, blended: bool) -> vec4f {
+    let down2 = fma(quad.slowness2, path.legs2.xxxx, quad.vertical2);
+    let up2 = fma(quad.slowness2, path.legs2.yyyy, quad.vertical2);
+    let place = saturate(fma(down2, inverseSqrt(down2), fma(up2, inverseSqrt(up2), vec4f(batch.shift))));
+    let rounded = fma(place, vec4f(batch.length_in_ulps), vec4f(path.row));
+    // Each `abs` is free, and keeps the compiler from cancelling the rounding by algebra.
+    let entry = abs(fma(abs(rounded), vec4f(1.0 / ULP), vec4f(-path.row / ULP)));
+    let u = fma(place, vec4f(batch.length), -entry);
+    let index = bitcast<vec4u>(rounded) & vec4u(0x0fffffffu);
+    let blend = path.blend + path.blend_rise * ((first + vec4f(0.0, 1.0, 2.0, 3.0)) / f32(GROUP - 1u));
+    let values = vec4f(
+        value(index.x, u.x, blend.x, blended),
+        value(index.y, u.y, blend.y, blended),
+        value(index.z, u.z, blend.z, blended),
+        value(index.w, u.w, blend.w, blended),
+    );
+    var taper = saturate(5.0 - path.distance * quad.taper_rate);
+    if MUTED {
+        taper = select(vec4f(), taper, vec4f(path.offset) <= quad.offset_limit);
+    }
+    return fma(taper, values, sums);
+}
+
+fn add_all(sums: mat4x4f, quads: array<Quad, 4>, path: Path, blended: bool) -> mat4x4f {
+    return mat4x4f(
+        add(sums[0], quads[0], path, 0.0, blended),
+        add(sums[1], quads[1], path, 4.0, blended),
+        add(sums[2], quads[2], path, 8.0, blended),
+        add(sums[3], quads[3], path, 12.0, blended),
+    );
+}
+
+@compute @workgroup_size(TILE)
 fn main(
     @builtin(workgroup_id) block: vec3u,
     @builtin(num_workgroups) blocks: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let lane = thread % LANES;
-    let column = block.x * TILE + thread / LANES % TILE;
+    let column = block.x * TILE + thread;
     // Late times have the most to sum, so they start first.
-    let wanted = (blocks.y - 1u - block.y) * GROUPS + thread / (LANES * TILE);
-    let group = min(wanted, batch.groups - 1u);
+    let group = blocks.y - 1u - block.y;
     let position = positions[column];
-    let row = column * batch.lateral;
-    let knot = 2u * row * batch.knots + group;
-    let range2 = select(0.0, knots[knot + batch.knots], wanted == group);
-    let knot_slowness2 = vec2f(knots[knot], knots[knot + 1u]);
-    let knot_tau = batch.start + f32(group * GROUP) + vec2f(0.0, f32(GROUP));
-    let knot_vertical2 = 0.25 * knot_tau * knot_tau + TINY;
-
-    var vertical2: array<f32, SAMPLES>;
-    var slowness2: array<f32, SAMPLES>;
-    var taper_rate: array<f32, SAMPLES>;
-    var offset_limit: array<f32, SAMPLES>;
-    var sums: array<f32, SAMPLES>;
-    for (var k = 0u; k < SAMPLES; k++) {
-        let sample = k * LANES + lane;
-        let tau = max(batch.start + f32(group * GROUP + sample), batch.t0);
-        vertical2[k] = 0.25 * tau * tau + TINY;
-        slowness2[k] = groups[row * batch.groups + group].slowness2[sample];
-        taper_rate[k] = groups[row * batch.groups + group].taper_rate[sample];
-        offset_limit[k] = groups[row * batch.groups + group].offset_limit[sample];
-    }
+    let table_row = column * batch.lateral;
+    let span = &spans[table_row * batch.spans + group / SPAN];
+    let range2 = min(span.range2_until[group % SPAN], span.range2_from[group % SPAN]);
+    let table = table_row * batch.groups + group;
+    let quads = array(
+        load_quad(table, group, 0u),
+        load_quad(table, group, 1u),
+        load_quad(table, group, 2u),
+        load_quad(table, group, 3u),
+    );
     // Floats that are not negative are ordered as their bits are.
-    atomicMax(&workgroup_range2, bitcast<u32>(range2));
+    atomicMax(&tile_range2, bitcast<u32>(range2));
 
-    let shift = 0.5 - batch.t0;
-    let past_the_end = f32(batch.entries);
     let top_level = f32(1u << (batch.rows - 1u));
-    for (var first = 0u; first < batch.traces; first += THREADS) {
+    var sums = mat4x4f();
+    for (var first = 0u; first < batch.traces; first += TILE) {
         workgroupBarrier();
-        if thread < THREADS / 32u {
+        if thread < TILE / 32u {
             atomicStore(&near[thread], 0u);
         }
         workgroupBarrier();
         if first + thread < batch.traces {
-            let midpoint = spreads[first + thread].midpoint;
-            let gap = midpoint - clamp(midpoint, tile_bounds[block.x].low, tile_bounds[block.x].high);
-            if dot(gap, gap) < bitcast<f32>(atomicLoad(&workgroup_range2)) {
+            let spread = spreads[first + thread];
+            let gap = spread.midpoint - clamp(spread.midpoint, tile_bounds[block.x].low, tile_bounds[block.x].high);
+            if dot(gap, gap) < bitcast<f32>(atomicLoad(&tile_range2)) {
                 atomicOr(&near[thread / 32u], 1u << (thread % 32u));
+                ends[thread] = vec4f(spread.source, spread.receiver);
+                offsets[thread] = spread.offset;
             }
         }
         workgroupBarrier();
 
-        for (var word = 0u; word < THREADS / 32u; word++) {
+        for (var word = 0u; word < TILE / 32u; word++) {
             for (var bits = atomicLoad(&near[word]); bits != 0u; bits &= bits - 1u) {
-                let trace = first + 32u * word + firstTrailingBit(bits);
-                let spread = spreads[trace];
-                let to_midpoint = position - spread.midpoint;
-                let distance2 = dot(to_midpoint, to_midpoint);
+                let trace = 32u * word + firstTrailingBit(bits);
+                let legs = position.xyxy - ends[trace];
+                let to_midpoint = legs.xy + legs.zw;
+                let distance2 = 0.25 * dot(to_midpoint, to_midpoint);
                 if distance2 >= range2 {
                     continue;
                 }
-                let distance = sqrt(distance2);
-                let to_source = position - spread.source;
-                let to_receiver = position - spread.receiver;
-                let legs2 = vec2f(dot(to_source, to_source), dot(to_receiver, to_receiver));
-
+                var path = Path(vec2f(dot(legs.xy, legs.xy), dot(legs.zw, legs.zw)), sqrt(distance2), offsets[trace], 0.0, 0.0, 0.0);
                 var level = 0u;
-                var blend = 0.0;
-                var blend_step = 0.0;
                 if BLENDED {
-                    let source_bins = to_source * batch.spacing;
-                    let receiver_bins = to_receiver * batch.spacing;
                     let slopes2 = vec2f(
-                        slope2(knot_vertical2.x, knot_slowness2.x, legs2, source_bins, receiver_bins),
-                        slope2(knot_vertical2.y, knot_slowness2.y, legs2, source_bins, receiver_bins),
+                        slope2(quads[0].vertical2.x, quads[0].slowness2.x, path.legs2, legs * batch.spacing.xyxy),
+                        slope2(quads[3].vertical2.w, quads[3].slowness2.w, path.legs2, legs * batch.spacing.xyxy),
                     );
                     // Level l is for a squared slope of 2^l, so it is that number's exponent.
                     let exponent = bitcast<u32>(clamp(0.5 * (slopes2.x + slopes2.y), 1.0, top_level)) >> 23u;
                     let blends = saturate(slopes2 * bitcast<f32>((254u - exponent) << 23u) - 1.0);
                     level = exponent - 127u;
-                    blend_step = (blends.y - blends.x) / f32(GROUP);
-                    blend = blends.x + blend_step * f32(lane);
+                    path.blend = blends.x;
+                    path.blend_rise = blends.y - blends.x;
                 }
-                let origin = (trace * batch.rows + level) * batch.stride - bitcast<u32>(ROUNDER);
-
-                for (var k = 0u; k < SAMPLES; k++) {
-                    let times2 = vertical2[k] + slowness2[k] * legs2;
-                    let per_time = inverseSqrt(times2);
-                    let place = min(fma(times2.x, per_time.x, fma(times2.y, per_time.y, shift)), past_the_end);
-                    let rounded = bitcast<u32>(place + ROUNDER);
-                    // Through integers, as a compiler may cancel `place + ROUNDER - ROUNDER`.
-                    let u = place - f32(rounded & 0x3fffffu);
-                    let words = banks[origin + rounded];
-                    var cubic = bitcast<vec4f>(words);
-                    if BLENDED {
-                        cubic += (blend + blend_step * f32(k * LANES)) * bitcast<vec4f>(words << vec4u(16u));
-                    }
-                    var taper = saturate(5.0 - distance * taper_rate[k]);
-                    if MUTED {
-                        taper = select(0.0, taper, spread.offset <= offset_limit[k]);
-                    }
-                    sums[k] += taper * fma(fma(fma(cubic.w, u, cubic.z), u, cubic.y), u, cubic.x);
+                path.row = bitcast<f32>(bitcast<u32>(2.0f) + ((first + trace) * batch.rows + level) * batch.stride);
+                // Gentle slopes need no filter, but threads that run in step gain nothing unless all skip it.
+                if !BLENDED || all_in_step(path.blend == 0.0 && path.blend_rise == 0.0) {
+                    sums = add_all(sums, quads, path, false);
+                } else {
+                    sums = add_all(sums, quads, path, true);
                 }
             }
         }
     }
     if range2 > 0.0 {
-        for (var k = 0u; k < SAMPLES; k++) {
-            image[(column * batch.groups + group) * GROUP + k * LANES + lane] += sums[k];
+        for (var quad = 0u; quad < 4u; quad++) {
+            image[(column * batch.groups + group) * 4u + quad] += sums[quad];
         }
     }
 }

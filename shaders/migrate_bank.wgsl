@@ -12,6 +12,7 @@
 const THREADS = 256u;
 const MARGIN = 8u;
 const NODES = vec2f(0.169990521792428, 0.430568155797026);
+const CUBE_AS_LINEAR = 0.15;
 
 var<workgroup> filtered: array<f32, THREADS>;
 
@@ -37,12 +38,13 @@ fn fit_cubic(thread: u32, weight: vec4f) -> vec4f {
     return vec4f(inner - slopes * (NODES.x * NODES.x), slopes);
 }
 
-// The float32 nearest to `value` whose low half is the step to `next` as a bfloat16.
-fn pack(value: vec4f, next: vec4f) -> vec4u {
-    let low = (bitcast<vec4u>(next - value) + 0x8000u) >> vec4u(16u);
+// Each of the first three words is the float32 nearest to `cubic` whose low half is the step to `next`.
+fn pack(cubic: vec4f, next: vec4f) -> vec4u {
+    let step = next.xyz - cubic.xyz + vec3f(0.0, CUBE_AS_LINEAR * (next.w - cubic.w), 0.0);
+    let low = (bitcast<vec3u>(step) + 0x8000u) >> vec3u(16u);
     // From a zero, the subtraction would borrow the sign bit and make a NaN.
-    let bits = select(bitcast<vec4u>(value), low, abs(value) < vec4f(0x1p-126f));
-    return ((bits + 0x8000u - low) & vec4u(0xffff0000u)) | low;
+    let bits = select(bitcast<vec3u>(cubic.xyz), low, abs(cubic.xyz) < vec3f(0x1p-126f));
+    return vec4u(((bits + 0x8000u - low) & vec3u(0xffff0000u)) | low, bitcast<u32>(cubic.w));
 }
 
 @compute @workgroup_size(THREADS)

@@ -86,6 +86,9 @@ pub trait Lanes: Simd {
     /// Whether every lane is below `COUNT`.
     fn are_picks(self, picks: Self::u32s) -> bool;
 
+    /// The number of lanes in which `a < b`.
+    fn count_less(self, a: Self::f32s, b: Self::f32s) -> usize;
+
     /// `1 / sqrt(x)` for positive, normal `x`, to a few units in the last place.
     #[inline(always)]
     fn inverse_root(self, x: Self::f32s) -> Self::f32s {
@@ -145,6 +148,11 @@ impl Lanes for pulp::Scalar {
     fn are_picks(self, pick: u32) -> bool {
         pick == 0
     }
+
+    #[inline(always)]
+    fn count_less(self, a: f32, b: f32) -> usize {
+        usize::from(a < b)
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -155,11 +163,24 @@ mod x86 {
 
     use super::Lanes;
 
-    /// One Newton step from an estimate of `1 / sqrt(x)`, to `factor / sqrt(x)`.
+    /// Twice `1 / sqrt(x)` over its `estimate`, by one Newton step from `root`, which is `x * estimate`.
     #[inline(always)]
-    fn refine<S: Simd>(simd: S, x: S::f32s, estimate: S::f32s, scaled: S::f32s) -> S::f32s {
-        let error = simd.negate_mul_add_f32s(simd.mul_f32s(x, estimate), estimate, simd.splat_f32s(3.0));
-        simd.mul_f32s(simd.mul_f32s(scaled, simd.splat_f32s(0.5)), error)
+    fn correction<S: Simd>(simd: S, root: S::f32s, estimate: S::f32s) -> S::f32s {
+        simd.negate_mul_add_f32s(root, estimate, simd.splat_f32s(3.0))
+    }
+
+    #[inline(always)]
+    fn inverse_root<S: Simd>(simd: S, x: S::f32s, estimate: S::f32s) -> S::f32s {
+        let half = simd.mul_f32s(estimate, simd.splat_f32s(0.5));
+        simd.mul_f32s(half, correction(simd, simd.mul_f32s(x, estimate), estimate))
+    }
+
+    /// `sqrt(a) + sqrt(b)`, with the divider working on `b` while the multipliers refine `a`.
+    #[inline(always)]
+    fn sum_of_roots<S: Simd>(simd: S, a: S::f32s, estimate: S::f32s, b: S::f32s) -> S::f32s {
+        let root = simd.mul_f32s(a, estimate);
+        let half = simd.mul_f32s(root, simd.splat_f32s(0.5));
+        simd.mul_add_f32s(half, correction(simd, root, estimate), simd.sqrt_f32s(b))
     }
 
     impl Lanes for V3 {
@@ -174,9 +195,18 @@ mod x86 {
         }
 
         #[inline(always)]
+        fn count_less(self, a: Self::f32s, b: Self::f32s) -> usize {
+            self.avx._mm256_movemask_ps(cast(self.less_than_f32s(a, b))).count_ones() as usize
+        }
+
+        #[inline(always)]
         fn inverse_root(self, x: Self::f32s) -> Self::f32s {
-            let estimate = cast(self.avx._mm256_rsqrt_ps(cast(x)));
-            refine(self, x, estimate, estimate)
+            inverse_root(self, x, cast(self.avx._mm256_rsqrt_ps(cast(x))))
+        }
+
+        #[inline(always)]
+        fn sum_of_roots(self, a: Self::f32s, b: Self::f32s) -> Self::f32s {
+            sum_of_roots(self, a, cast(self.avx._mm256_rsqrt_ps(cast(a))), b)
         }
     }
 
@@ -192,9 +222,13 @@ mod x86 {
         }
 
         #[inline(always)]
+        fn count_less(self, a: Self::f32s, b: Self::f32s) -> usize {
+            self.less_than_f32s(a, b).0.count_ones() as usize
+        }
+
+        #[inline(always)]
         fn inverse_root(self, x: Self::f32s) -> Self::f32s {
-            let estimate = cast(self.avx512f._mm512_rsqrt14_ps(cast(x)));
-            refine(self, x, estimate, estimate)
+            inverse_root(self, x, cast(self.avx512f._mm512_rsqrt14_ps(cast(x))))
         }
 
         // A 512-bit square root takes some twenty cycles on Intel cores.
@@ -218,5 +252,11 @@ impl Lanes for pulp::aarch64::Neon {
     #[inline(always)]
     fn are_picks(self, picks: Self::u32s) -> bool {
         self.neon.vmaxvq_u32(pulp::cast(picks)) < 4
+    }
+
+    #[inline(always)]
+    fn count_less(self, a: Self::f32s, b: Self::f32s) -> usize {
+        // A true lane is -1.
+        self.neon.vaddvq_s32(pulp::cast(self.less_than_f32s(a, b))).unsigned_abs() as usize
     }
 }

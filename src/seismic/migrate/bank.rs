@@ -5,8 +5,9 @@
 //! -1/2 to 1/2, through its values at the four Gauss nodes. So a value costs one load at the trace's own sampling,
 //! and neighbouring image samples read neighbouring entries.
 //!
-//! Row `l` of the bank serves every slope between levels `l` and `l + 1`. Each of an entry's four words holds a
-//! coefficient of level `l` in its high half, and the step to level `l + 1` in its low half, both as bfloat16.
+//! Row `l` of the bank serves every slope between levels `l` and `l + 1`. An entry is four words, which as float32
+//! are the coefficients of level `l`. The low halves of the first three are also, as bfloat16, the step to level
+//! `l + 1`, for which the nearest quadratic is enough. That leaves those three true to about 0.15%.
 //! A bank that needs no anti-aliasing has one row of plain float32.
 
 use std::f64::consts::PI;
@@ -18,6 +19,8 @@ use super::plan::{OffsetClass, Plan};
 pub const MARGIN: usize = 8;
 /// The Gauss-Legendre nodes are at plus and minus these.
 pub const NODES: [f64; 2] = [0.169_990_521_792_428, 0.430_568_155_797_026];
+/// The multiple of `u` that is nearest to `u^3`.
+pub const CUBE_AS_LINEAR: f32 = 0.15;
 /// Slopes past 256 samples a bin are filtered as 256.
 const MOST_ROWS: usize = 16;
 /// A level halves the amplitude at this multiple of the frequency that its slope samples twice a cycle.

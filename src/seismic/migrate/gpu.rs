@@ -8,7 +8,7 @@ use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline};
 
 use super::bank::MARGIN;
 use super::parcel::{Parcel, Spread};
-use super::slab::{Bounds, Group, TILE};
+use super::slab::{Bounds, Group, Span, TILE};
 use super::summation::{Pass, Setup};
 use crate::error::{Error, Result, bail};
 use crate::runtime::DeviceShare;
@@ -25,12 +25,12 @@ macro_rules! shader {
 }
 const BANK_SHADER: &str = shader!("migrate_bank.wgsl");
 const SUM_SHADER: &str = shader!("migrate.wgsl");
-/// What one workgroup of each shader covers.
+/// What one workgroup builds.
 const BANK_ENTRIES: usize = 256 - 2 * MARGIN;
-const SUM_GROUPS: usize = 2;
 /// Also keeps a thread's loops under the 65,000 turns at which lavapipe ends them.
 const MOST_TRACES: usize = 2048;
-const MOST_BANK_BYTES: u64 = 256 << 20;
+/// The summation holds an entry's index in the 23 bits of a float32's mantissa.
+const MOST_BANK_BYTES: u64 = 16 << 23;
 const MOST_WORKGROUPS: usize = 65_535;
 /// Batches grow until they take about this long, as desktop drivers reset a card that is busy for seconds.
 const BATCH_TIME: Duration = Duration::from_millis(60);
@@ -48,9 +48,12 @@ struct Batch {
     entries: u32,
     stride: u32,
     groups: u32,
-    knots: u32,
+    spans: u32,
     lateral: u32,
-    padding: u32,
+    length: f32,
+    length_in_ulps: f32,
+    shift: f32,
+    padding: [u32; 2],
 }
 
 struct Buffers {
@@ -60,7 +63,7 @@ struct Buffers {
     positions: Buffer,
     tile_bounds: Buffer,
     groups: Buffer,
-    knots: Buffer,
+    spans: Buffer,
     image: Buffer,
     bank_bindings: BindGroup,
     sum_bindings: BindGroup,
@@ -151,7 +154,10 @@ impl<'a> Summer<'a> {
         self.traffic.bytes_from_device += size_of_val(image) as u64;
         let add = |image: &mut [f32], sums: &[f32]| {
             let add = |(total, sum): (&mut f32, &f32)| *total += sum;
-            runtime.parallel(|| Ok(image.par_iter_mut().zip(sums).with_min_len(1 << 16).for_each(add)))
+            runtime.parallel(|| {
+                image.par_iter_mut().zip(sums).with_min_len(1 << 16).for_each(add);
+                Ok(())
+            })
         };
         self.gpu.guarded(|| {
             self.gpu.download(runtime, &self.buffers.image, image, add)?;
@@ -166,7 +172,7 @@ impl<'a> Summer<'a> {
                 (&buffers.positions, cast_slice(&slab.positions)),
                 (&buffers.tile_bounds, cast_slice(&slab.tile_bounds)),
                 (&buffers.groups, cast_slice(&slab.groups)),
-                (&buffers.knots, cast_slice(&slab.knots)),
+                (&buffers.spans, cast_slice(&slab.spans)),
             ];
             for (buffer, bytes) in tables {
                 self.gpu.upload(runtime, buffer, bytes)?;
@@ -200,9 +206,10 @@ impl<'a> Summer<'a> {
     fn submit(&mut self, pass: Pass, traces: &[(Spread, &[f32])]) -> Result<wgpu::SubmissionIndex> {
         let Setup { bank, timeline, .. } = self.setup;
         let (queue, buffers) = (&self.gpu.queue, &self.buffers);
+        let length = bank.entries as f32;
         let batch = Batch {
             interpolator: bank.interpolator,
-            spacing: pass.class.spacing,
+            spacing: pass.class.spacing.map(|spacing| spacing * length),
             start: timeline.start,
             t0: timeline.t0,
             traces: traces.len() as u32,
@@ -210,9 +217,12 @@ impl<'a> Summer<'a> {
             entries: bank.entries as u32,
             stride: bank.stride as u32,
             groups: timeline.groups as u32,
-            knots: timeline.knots() as u32,
+            spans: timeline.spans() as u32,
             lateral: pass.slab.lateral.into(),
-            padding: 0,
+            length,
+            length_in_ulps: length * 2.0 * f32::EPSILON,
+            shift: (0.5 - timeline.t0) / length,
+            padding: [0; 2],
         };
         queue.write_buffer(&buffers.batch, 0, bytes_of(&batch));
         let spreads: Vec<Spread> = traces.iter().map(|trace| trace.0).collect();
@@ -231,10 +241,9 @@ impl<'a> Summer<'a> {
         drop(staging);
         self.traffic.bytes_to_device += bytes + size_of_val(&spreads[..]) as u64;
 
-        let sum_groups = std::env::var("SUM_GROUPS").map_or(SUM_GROUPS, |v| v.parse().unwrap());
         let dispatches = [
             (&buffers.bank_bindings, (bank.entries + 1).div_ceil(BANK_ENTRIES), traces.len()),
-            (&buffers.sum_bindings, pass.slab.tile_bounds.len(), timeline.groups.div_ceil(sum_groups)),
+            (&buffers.sum_bindings, pass.slab.tile_bounds.len(), timeline.groups),
         ];
         self.gpu.submit(|encoder| {
             let mut compute = encoder.begin_compute_pass(&Default::default());
@@ -270,14 +279,14 @@ impl Buffers {
         let positions = storage(columns, 8);
         let tile_bounds = storage(tiles, size_of::<Bounds>());
         let groups = storage(table_rows * timeline.groups, size_of::<Group>());
-        let knots = storage(table_rows * timeline.knots(), 8);
+        let spans = storage(table_rows * timeline.spans(), size_of::<Span>());
         let image = storage(columns * timeline.length(), 4);
         // Each filter's length, and then its taps.
         let lowpass: Vec<f32> =
             bank.lowpass.iter().flat_map(|taps| [&[taps.len() as f32], &taps[..]].concat()).collect();
         let (lowpass, weights) = (filled(&lowpass)?, filled(&bank.weights)?);
         let bank_bindings = gpu.bind(&pipelines[0], &[&batch, &samples, &lowpass, &weights, &banks]);
-        let sum_buffers = [&batch, &banks, &spreads, &positions, &tile_bounds, &groups, &knots, &image];
+        let sum_buffers = [&batch, &banks, &spreads, &positions, &tile_bounds, &groups, &spans, &image];
         let sum_bindings = gpu.bind(&pipelines[1], &sum_buffers);
         Ok(Self {
             batch,
@@ -286,7 +295,7 @@ impl Buffers {
             positions,
             tile_bounds,
             groups,
-            knots,
+            spans,
             image,
             bank_bindings,
             sum_bindings,

@@ -10,11 +10,13 @@ use super::plan::Plan;
 
 pub const TILE: usize = 64;
 pub const GROUP: usize = 16;
+/// Groups that the CPU sums in one sweep, which with their tables and bank entries fit in its first-level cache.
+pub const SPAN: usize = 32;
 /// Where the unused columns of a tile lie: beyond every radius, yet safe to square.
 const NOWHERE: f32 = 1e15;
 const LARGEST_RADIUS: f32 = 1e12;
 /// Keeps a traveltime's square positive at a source's own position and time zero.
-pub const TINY: f32 = 1e-6;
+const TINY: f32 = 1e-6;
 
 /// The time axis of a column in memory.
 #[derive(Clone, Copy)]
@@ -44,18 +46,23 @@ impl Timeline {
         self.groups * GROUP
     }
 
-    /// The groups' edges, with room to load a whole vector at any of them.
-    pub fn knots(&self) -> usize {
-        self.groups.next_multiple_of(16) + 16
+    pub fn spans(&self) -> usize {
+        self.groups.div_ceil(SPAN)
     }
 
-    /// Bytes of [`Group`]s that a slab needs for each column.
+    /// `(tau / 2)^2` at a place in the column; unused places before the first sample take its value.
+    pub fn vertical2(&self, place: usize) -> f32 {
+        0.25 * (self.start + place as f32).max(self.t0).powi(2) + TINY
+    }
+
+    /// Bytes of tables that a slab needs for each column.
     pub fn table_bytes(&self, plan: &Plan) -> usize {
-        if plan.velocity_is_lateral() { self.groups * size_of::<Group>() + 8 * self.knots() } else { 0 }
+        let row = self.groups * size_of::<Group>() + self.spans() * size_of::<Span>();
+        if plan.velocity_is_lateral() { row } else { 0 }
     }
 }
 
-/// The operator over one group of samples. Mirrors the layout that migrate.wgsl reads.
+/// The operator over one group of samples. Mirrors `Group` in migrate.wgsl.
 #[repr(C, align(64))]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Group {
@@ -64,6 +71,18 @@ pub struct Group {
     /// 5 / radius: the taper is `5 - distance * taper_rate`, clamped to 0..=1.
     pub taper_rate: [f32; GROUP],
     pub offset_limit: [f32; GROUP],
+}
+
+/// A value for each group of a span, so that vectors can run across groups. Mirrors `Span` in migrate.wgsl.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Span {
+    /// At the group's first and last sample.
+    pub slowness2: [[f32; SPAN]; 2],
+    /// A group's range is the distance from a midpoint beyond which nothing reaches it, because of the radius
+    /// or the trace's end. These are its greatest square in the span up to each group, and from each group on.
+    pub range2_until: [f32; SPAN],
+    pub range2_from: [f32; SPAN],
 }
 
 /// A box with sides along x and y. Mirrors `Bounds` in migrate.wgsl.
@@ -140,10 +159,8 @@ pub struct Slab {
     /// Whether the tables have a row for each column, rather than one for all.
     pub lateral: bool,
     pub groups: Vec<Group>,
-    /// A row is `slowness2` at each knot, and then each group's range: the squared distance from a midpoint
-    /// beyond which nothing reaches the group, because of the radius or the trace's end.
-    pub knots: Vec<f32>,
-    /// The greatest range of all.
+    pub spans: Vec<Span>,
+    /// The greatest squared range of all.
     pub range2: f32,
 }
 
@@ -155,57 +172,48 @@ impl Slab {
         let lateral = plan.velocity_is_lateral();
         let rows = if lateral { &columns[..] } else { &[Some(0)] };
         let mut groups = vec![Group::zeroed(); rows.len() * timeline.groups];
-        let mut knots = vec![0.0; rows.len() * 2 * timeline.knots()];
-        let range2 =
-            (rows, groups.par_chunks_mut(timeline.groups), knots.par_chunks_mut(2 * timeline.knots()))
-                .into_par_iter()
-                .map(|(column, groups, knots)| {
-                    column.map_or(0.0, |column| tabulate(plan, timeline, column, groups, knots))
-                })
-                .reduce(|| 0.0, f32::max);
-        let tile_bounds = positions.chunks(TILE).map(Bounds::around).collect();
-        Self {
-            columns,
-            tile_bounds,
-            bounds: Bounds::around(&positions),
-            positions,
-            lateral,
-            groups,
-            knots,
-            range2,
-        }
+        let mut spans = vec![Span::zeroed(); rows.len() * timeline.spans()];
+        (rows, groups.par_chunks_mut(timeline.groups), spans.par_chunks_mut(timeline.spans()))
+            .into_par_iter()
+            .filter_map(|(column, groups, spans)| Some(((*column)?, groups, spans)))
+            .for_each(|(column, groups, spans)| tabulate(plan, timeline, column, groups, spans));
+        let range2 = spans.iter().map(|span| span.range2_from[0]).fold(0.0, f32::max);
+        let (bounds, tile_bounds) =
+            (Bounds::around(&positions), positions.chunks(TILE).map(Bounds::around).collect());
+        Self { columns, positions, tile_bounds, bounds, lateral, groups, spans, range2 }
     }
 }
 
-/// Fills one column's row of the tables, and returns its greatest range.
-fn tabulate(plan: &Plan, timeline: Timeline, column: usize, groups: &mut [Group], knots: &mut [f32]) -> f32 {
+/// Fills one column's row of the tables.
+fn tabulate(plan: &Plan, timeline: Timeline, column: usize, groups: &mut [Group], spans: &mut [Span]) {
     let mut velocity = vec![0.0; plan.samples];
     plan.velocity(column, &mut velocity);
-    let sample = |place: usize| place.saturating_sub(timeline.lead).min(plan.samples - 1);
-    let slowness2 = |sample: usize| (velocity[sample] * plan.dt as f32).powi(-2);
     let end = timeline.t0 + plan.samples as f32;
-
-    let (knot_slowness2, ranges2) = knots.split_at_mut(timeline.knots());
-    for (knot, value) in knot_slowness2.iter_mut().enumerate() {
-        *value = slowness2(sample(knot * GROUP));
-    }
-    for (index, (group, range2)) in groups.iter_mut().zip(&mut *ranges2).enumerate() {
+    for (index, group) in groups.iter_mut().enumerate() {
+        let mut range2 = 0_f32;
         for lane in 0..GROUP {
-            let sample = sample(index * GROUP + lane);
+            let sample = (index * GROUP + lane).saturating_sub(timeline.lead).min(plan.samples - 1);
             let seconds = (plan.t0 + sample as f64 * plan.dt) as f32;
             let radius = plan.radius(velocity[sample], seconds).min(LARGEST_RADIUS);
-            group.slowness2[lane] = slowness2(sample);
+            group.slowness2[lane] = (velocity[sample] * plan.dt as f32).powi(-2);
             group.taper_rate[lane] = 5.0 / radius;
             group.offset_limit[lane] = plan.offset_limit(velocity[sample], seconds);
             // No offset arrives sooner than zero offset does.
             let tau = timeline.t0 + sample as f32;
             let in_time = (end - tau) * (end + tau) / (4.0 * group.slowness2[lane]);
             if tau > 0.0 {
-                *range2 = range2.max(in_time.min(radius * radius));
+                range2 = range2.max(in_time.min(radius * radius));
             }
         }
+        let (span, index) = (&mut spans[index / SPAN], index % SPAN);
+        span.slowness2[0][index] = group.slowness2[0];
+        span.slowness2[1][index] = group.slowness2[GROUP - 1];
+        (span.range2_until[index], span.range2_from[index]) = (range2, range2);
     }
-    ranges2.iter().copied().fold(0.0, f32::max)
+    for Span { range2_until: until, range2_from: from, .. } in spans {
+        (1..SPAN).for_each(|index| until[index] = until[index].max(until[index - 1]));
+        (1..SPAN).rev().for_each(|index| from[index - 1] = from[index - 1].max(from[index]));
+    }
 }
 
 #[cfg(test)]

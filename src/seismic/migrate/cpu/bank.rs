@@ -1,7 +1,7 @@
-//! Builds one trace's bank, as migrate_bank.wgsl does. A row is four planes, one for each coefficient.
+//! Builds one trace's bank, as migrate_bank.wgsl does. It is `[coefficient, row, entry]`.
 
 use crate::runtime::simd::{Kernel, Lanes};
-use crate::seismic::migrate::bank::{Bank, MARGIN, NODES};
+use crate::seismic::migrate::bank::{Bank, CUBE_AS_LINEAR, MARGIN, NODES};
 
 /// Vectors filtered at once, to hide the latency of each one's chain of additions.
 const CHAINS: usize = 4;
@@ -37,19 +37,19 @@ impl Kernel for Build<'_> {
         scratch.padded[scratch.lead..][..samples.len()].copy_from_slice(samples);
         for (level, taps) in bank.lowpass.iter().enumerate().take(row_count + 1) {
             lowpass(simd, taps, scratch);
-            // A level waits in its own row as float32 until the next one is packed in with it.
-            let (below, own) = rows.split_at_mut(level * 4 * stride);
-            let below = &mut below[level.saturating_sub(1) * 4 * stride..];
             for entry in (0..stride).step_by(S::COUNT) {
                 let cubic = cubic(simd, bank, &scratch.filtered[entry..][..2 * MARGIN + S::COUNT], entry);
-                for (plane, coefficient) in cubic.into_iter().enumerate() {
-                    let place = plane * stride + entry;
-                    if level < row_count {
-                        simd.store(&mut own[place..], coefficient);
-                    }
-                    if level > 0 {
-                        let word = pack(simd, simd.load(&below[place..]), coefficient);
-                        simd.store(&mut below[place..], word);
+                let place = |plane: usize| (plane * row_count + level) * stride + entry;
+                // A level waits in its own row as float32 until the next one is packed in with it.
+                for plane in 0..if level < row_count { 4 } else { 0 } {
+                    simd.store(&mut rows[place(plane)..], cubic[plane]);
+                }
+                if level > 0 {
+                    let cube_step = simd.sub_f32s(cubic[3], simd.load(&rows[place(3) - stride..]));
+                    let linear = simd.mul_add_e_f32s(cube_step, simd.splat_f32s(CUBE_AS_LINEAR), cubic[1]);
+                    for (plane, next) in [cubic[0], linear, cubic[2]].into_iter().enumerate() {
+                        let below = &mut rows[place(plane) - stride..];
+                        simd.store(below, pack(simd, simd.load(below), next));
                     }
                 }
             }

@@ -2,11 +2,14 @@
 
 mod bank;
 mod sum;
+mod sweep;
+
+use std::array::from_fn;
 
 use rayon::prelude::*;
 
 use super::parcel::{Parcel, Spread};
-use super::slab::TINY;
+use super::slab::{GROUP, SPAN};
 use super::summation::{Pass, Setup};
 use crate::error::Result;
 use crate::runtime::DeviceShare;
@@ -21,25 +24,22 @@ const BATCH_BYTES: usize = 4 << 20;
 pub struct Summer<'a> {
     setup: &'a Setup<'a>,
     vectors: Vectors,
-    /// `(tau / 2)^2` at each sample, and at each knot.
-    vertical2: Vec<f32>,
-    knot_vertical2: Vec<f32>,
+    /// `(tau / 2)^2` at each sample of each group, and at both ends of each group of each span.
+    vertical2: Vec<[f32; GROUP]>,
+    end_vertical2: Vec<[[f32; SPAN]; 2]>,
     banks: Vec<f32>,
 }
 
 impl<'a> Summer<'a> {
     pub fn new(setup: &'a Setup<'a>, vectors: Vectors) -> Self {
         let timeline = setup.timeline;
-        let vertical2 = |tau: f32| 0.25 * tau * tau + TINY;
+        let at = |group: usize, lane: usize| timeline.vertical2(group * GROUP + lane);
+        let ends = |span: usize| [0, GROUP - 1].map(|lane| from_fn(|group| at(span * SPAN + group, lane)));
         Self {
             setup,
             vectors,
-            vertical2: (0..timeline.length())
-                .map(|place| vertical2((timeline.start + place as f32).max(timeline.t0)))
-                .collect(),
-            knot_vertical2: (0..timeline.knots())
-                .map(|knot| vertical2(timeline.start + 16.0 * knot as f32))
-                .collect(),
+            vertical2: (0..timeline.groups).map(|group| from_fn(|lane| at(group, lane))).collect(),
+            end_vertical2: (0..timeline.spans()).map(ends).collect(),
             banks: Vec::new(),
         }
     }
