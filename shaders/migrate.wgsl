@@ -31,6 +31,7 @@ struct Span {
     slowness2: array<array<f32, SPAN>, 2>,
     range2_until: array<f32, SPAN>,
     range2_from: array<f32, SPAN>,
+    plateau2: array<f32, SPAN>,
 }
 
 @group(0) @binding(1) var<storage, read> banks: array<vec4u>;
@@ -80,8 +81,10 @@ fn load_quad(table: u32, group: u32, quad: u32) -> Quad {
     let per_trace2 = 1.0 / (batch.length * batch.length);
     let tau = max(batch.start + f32(group * GROUP + 4u * quad) + vec4f(0.0, 1.0, 2.0, 3.0), vec4f(batch.t0));
     let values = &groups[table];
-    let slowness2 = values.slowness2[quad] * per_trace2;
-    return Quad((0.25 * tau * tau + TINY) * per_trace2, slowness2, values.taper_rate[quad], values.offset_limit[quad]);
+    // Without `abs`, a compiler factors the scale out and multiplies by it again for every contribution.
+    let slowness2 = abs(values.slowness2[quad] * per_trace2);
+    let vertical2 = abs((0.25 * tau * tau + TINY) * per_trace2);
+    return Quad(vertical2, slowness2, values.taper_rate[quad], values.offset_limit[quad]);
 }
 
 // The squared slope of the operator, in samples a bin along the steeper axis.
@@ -182,11 +185,13 @@ fn main(
                 let legs = position.xyxy - ends[trace];
                 let to_midpoint = legs.xy + legs.zw;
                 let distance2 = 0.25 * dot(to_midpoint, to_midpoint);
-                if distance2 >= range2 {
+                // A thread that goes on out of range adds zeros.
+                if all_in_step(distance2 >= range2) {
                     continue;
                 }
                 var path = Path(vec2f(dot(legs.xy, legs.xy), dot(legs.zw, legs.zw)), sqrt(distance2), offsets[trace], 0.0, 0.0, 0.0);
                 var level = 0u;
+                var gentle = true;
                 if BLENDED {
                     let slopes2 = vec2f(
                         slope2(quads[0].vertical2.x, quads[0].slowness2.x, path.legs2, legs * batch.spacing.xyxy),
@@ -196,12 +201,13 @@ fn main(
                     let exponent = bitcast<u32>(clamp(0.5 * (slopes2.x + slopes2.y), 1.0, top_level)) >> 23u;
                     let blends = saturate(slopes2 * bitcast<f32>((254u - exponent) << 23u) - 1.0);
                     level = exponent - 127u;
+                    gentle = max(slopes2.x, slopes2.y) <= 1.0;
                     path.blend = blends.x;
                     path.blend_rise = blends.y - blends.x;
                 }
                 path.row = bitcast<f32>(bitcast<u32>(2.0f) + ((first + trace) * batch.rows + level) * batch.stride);
                 // Gentle slopes need no filter, but threads that run in step gain nothing unless all skip it.
-                if !BLENDED || all_in_step(path.blend == 0.0 && path.blend_rise == 0.0) {
+                if !BLENDED || all_in_step(gentle) {
                     sums = add_all(sums, quads, path, false);
                 } else {
                     sums = add_all(sums, quads, path, true);

@@ -33,6 +33,7 @@ impl<E: Into<Diagnostic>> From<E> for Stop {
 }
 
 pub fn main() -> ExitCode {
+    hush_mesa();
     let line = Line::read(std::env::args_os()).unwrap_or_else(|error| error.exit());
     let host = &line.host;
     let terminal = Arc::new(Terminal::new(host.quiet, host.profile));
@@ -64,6 +65,14 @@ pub fn main() -> ExitCode {
                 ErrorKind::Interrupted => INTERRUPTED,
             })
         }
+    }
+}
+
+/// Outside a desktop session, Mesa's layer that looks for the screen's GPU prints errors that mean nothing to us.
+fn hush_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread has started yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
 }
 

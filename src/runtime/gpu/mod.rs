@@ -86,14 +86,14 @@ impl Gpu {
     }
 
     /// Compiles a shader's `main` without run-time checks, which cost several percent.
-    /// It may call `all_in_step(condition)`, which is true only if the condition holds for every thread that runs
-    /// in step with the caller, and is always false on a GPU that cannot tell.
+    /// It may call `all_in_step(condition)`: whether the condition holds for every thread that runs in step with
+    /// the caller, or for the caller alone on a GPU that cannot tell.
     ///
     /// # Safety
     /// The shader must stay within its buffers and leave every loop, on all the data that it will be given.
     pub unsafe fn trusted_pipeline(&self, source: &str, constants: &[(&str, f64)]) -> wgpu::ComputePipeline {
         let can_tell = self.device.features().contains(wgpu::Features::SUBGROUP);
-        let vote = if can_tell { "subgroupAll(condition)" } else { "false" };
+        let vote = if can_tell { "subgroupAll(condition)" } else { "condition" };
         let source = format!("{source}\nfn all_in_step(condition: bool) -> bool {{ return {vote}; }}");
         let descriptor =
             wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };

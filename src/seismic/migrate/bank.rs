@@ -24,7 +24,7 @@ pub const CUBE_AS_LINEAR: f32 = 0.15;
 /// Slopes past 256 samples a bin are filtered as 256.
 const MOST_ROWS: usize = 16;
 /// A level halves the amplitude at this multiple of the frequency that its slope samples twice a cycle.
-const CUTOFF: f64 = 1.1;
+const CUTOFF: f64 = 1.05;
 /// Entries of zeros after the last: one for times past the trace's end, and room to load a whole vector there.
 const TAIL: usize = 16;
 
@@ -91,13 +91,14 @@ fn sinc(x: f64) -> f64 {
     if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) }
 }
 
-/// A Hann-windowed sinc that falls from 1 to 0 between half and one and a half times its cutoff.
+/// A Hann-windowed sinc that falls gently, to nothing at about twice its cutoff, where flat events alias.
+/// A steeper one ends the operator inside the Fresnel zone of sparse data, and brightens flat events.
 fn lowpass(level: usize) -> Vec<f32> {
     if level == 0 {
         return vec![1.0];
     }
     let cutoff = CUTOFF / 2_f64.powf(level as f64 / 2.0);
-    let half_length = 3.0 / cutoff;
+    let half_length = 1.8 / cutoff;
     let tap = |lag: f64| sinc(cutoff * lag) * (1.0 + (PI * lag / half_length).cos());
     let taps: Vec<f64> = (0..half_length.ceil() as usize).map(|lag| tap(lag as f64)).collect();
     let gain = 2.0 * taps.iter().sum::<f64>() - taps[0];

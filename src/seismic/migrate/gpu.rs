@@ -89,14 +89,12 @@ impl<'a> Summer<'a> {
     pub fn new(setup: &'a Setup<'a>, gpu: &'a Gpu, tiles: &mut usize) -> Result<Self> {
         let Setup { plan, bank, timeline, .. } = setup;
         let constants = [("BLENDED", f64::from(bank.blended)), ("MUTED", f64::from(plan.has_stretch_mute()))];
-        let sum_shader = std::env::var("SUM_SHADER")
-            .map_or(SUM_SHADER.to_owned(), |p| std::fs::read_to_string(p).unwrap());
         // SAFETY: the shaders loop over counts in `Batch` and index within the sizes that `allocate` gives,
         // clamping the row and the entry, which alone depend on the data.
         let pipelines = gpu.guarded(|| unsafe {
             Ok([
                 gpu.trusted_pipeline(BANK_SHADER, &constants[..1]),
-                gpu.trusted_pipeline(&sum_shader, &constants),
+                gpu.trusted_pipeline(SUM_SHADER, &constants),
             ])
         })?;
         let limit = gpu.binding_limit() as usize;

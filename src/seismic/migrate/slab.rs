@@ -62,6 +62,11 @@ impl Timeline {
     }
 }
 
+/// A group's worth of numbers on a cache line of their own, as a vector that straddles two is slow.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Line(pub [f32; GROUP]);
+
 /// The operator over one group of samples. Mirrors `Group` in migrate.wgsl.
 #[repr(C, align(64))]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -83,6 +88,8 @@ pub struct Span {
     /// or the trace's end. These are its greatest square in the span up to each group, and from each group on.
     pub range2_until: [f32; SPAN],
     pub range2_from: [f32; SPAN],
+    /// The squared distance within which neither the taper nor a mute touches the group.
+    pub plateau2: [f32; SPAN],
 }
 
 /// A box with sides along x and y. Mirrors `Bounds` in migrate.wgsl.
@@ -206,6 +213,8 @@ fn tabulate(plan: &Plan, timeline: Timeline, column: usize, groups: &mut [Group]
             }
         }
         let (span, index) = (&mut spans[index / SPAN], index % SPAN);
+        let plateau = 4.0 / group.taper_rate.into_iter().fold(0.0, f32::max);
+        span.plateau2[index] = if plan.has_stretch_mute() { 0.0 } else { plateau * plateau };
         span.slowness2[0][index] = group.slowness2[0];
         span.slowness2[1][index] = group.slowness2[GROUP - 1];
         (span.range2_until[index], span.range2_from[index]) = (range2, range2);

@@ -2,12 +2,13 @@
 
 use std::time::Instant;
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::bank::Bank;
 use super::parcel::{Conditioner, Parcel, Spread};
 use super::plan::{OffsetClass, PlacedTrace, Plan};
-use super::slab::{Slab, TILE, Tiling, Timeline};
+use super::slab::{Line, Slab, TILE, Tiling, Timeline};
 use super::{cpu, gpu};
 use crate::error::{Error, Result, bail};
 use crate::runtime::queue::{Job, Queue, Worker};
@@ -50,7 +51,7 @@ impl<'a> Setup<'a> {
         }
         let timeline = Timeline::new(plan);
         let traces = plan.classes.iter().map(|class| class.traces.len()).sum();
-        let reach = runtime.parallel(|| Ok(mean_reach(plan, timeline, traces)))?;
+        let reach = runtime.parallel(|| Ok(mean_reach(plan, traces)))?;
         Ok(Self { runtime, plan, bank: Bank::new(plan), timeline, reach, traces })
     }
 
@@ -76,18 +77,23 @@ impl<'a> Setup<'a> {
         let steps = (self.traces * tiling.tiles()) as u64;
         let mut queue = Queue::new(runtime, runtime.progress("migrate", steps), &on_cores);
         let conditioner = Conditioner::new(plan);
-        let mut image = Vec::new();
+        let mut lines = Vec::new();
         for columns in tiling.slabs(tiles) {
             let slab = runtime.parallel(|| Ok(Slab::new(plan, timeline, columns)))?;
             gpus.iter_mut().for_each(gpu::Summer::forget_slab);
             for (index, class) in plan.classes.iter().enumerate() {
-                image.clear();
-                image.resize(slab.columns.len() * timeline.length(), 0.0);
+                lines.clear();
+                let zeros = rayon::iter::repeat_n(Line::zeroed(), slab.columns.len() * timeline.groups);
+                runtime.parallel(|| {
+                    lines.par_extend(zeros);
+                    Ok(())
+                })?;
+                let image: &mut [f32] = bytemuck::cast_slice_mut(&mut lines);
                 let traces = within_range(&slab, class);
                 let pass = Pass { slab: &slab, class, cost: self.reach.min(image.len() as f64) };
                 let mut workers: Vec<Worker<Parcel>> = Vec::new();
                 workers.extend(gpus.iter_mut().map(|gpu| gpu.worker(pass)));
-                workers.extend(cpu.as_mut().map(|cpu| cpu.worker(pass, &mut image)));
+                workers.extend(cpu.as_mut().map(|cpu| cpu.worker(pass, image)));
                 self.share_out(
                     &mut queue,
                     pass,
@@ -96,9 +102,9 @@ impl<'a> Setup<'a> {
                     workers,
                 )?;
                 for gpu in &mut gpus {
-                    gpu.move_sums_to(&mut image)?;
+                    gpu.move_sums_to(image)?;
                 }
-                self.store_columns(&conditioner, &slab, index, &mut image, &mut store)?;
+                self.store_columns(&conditioner, &slab, index, image, &mut store)?;
             }
         }
 
@@ -218,7 +224,7 @@ fn scattered(count: usize, most: usize) -> impl Iterator<Item = usize> {
 }
 
 /// Estimated to a percent or two from a sample of the traces and of the columns.
-fn mean_reach(plan: &Plan, timeline: Timeline, traces: usize) -> f64 {
+fn mean_reach(plan: &Plan, traces: usize) -> f64 {
     let sample = |class: &OffsetClass| {
         let most = (1000 * class.traces.len()).div_ceil(traces.max(1));
         scattered(class.traces.len(), most)

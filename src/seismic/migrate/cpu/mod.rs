@@ -9,7 +9,7 @@ use std::array::from_fn;
 use rayon::prelude::*;
 
 use super::parcel::{Parcel, Spread};
-use super::slab::{GROUP, SPAN};
+use super::slab::{GROUP, Line, SPAN};
 use super::summation::{Pass, Setup};
 use crate::error::Result;
 use crate::runtime::DeviceShare;
@@ -25,7 +25,7 @@ pub struct Summer<'a> {
     setup: &'a Setup<'a>,
     vectors: Vectors,
     /// `(tau / 2)^2` at each sample of each group, and at both ends of each group of each span.
-    vertical2: Vec<[f32; GROUP]>,
+    vertical2: Vec<Line>,
     end_vertical2: Vec<[[f32; SPAN]; 2]>,
     banks: Vec<f32>,
 }
@@ -38,7 +38,7 @@ impl<'a> Summer<'a> {
         Self {
             setup,
             vectors,
-            vertical2: (0..timeline.groups).map(|group| from_fn(|lane| at(group, lane))).collect(),
+            vertical2: (0..timeline.groups).map(|group| Line(from_fn(|lane| at(group, lane)))).collect(),
             end_vertical2: (0..timeline.spans()).map(ends).collect(),
             banks: Vec::new(),
         }

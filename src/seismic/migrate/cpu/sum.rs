@@ -6,10 +6,10 @@
 //! vector's width: a load and a permutation then do the work of a gather, several times faster.
 
 use super::Summer;
-use super::sweep::{Legs, ROUNDER, Sweep, groups_in_range};
+use super::sweep::{Legs, Sweep, groups_in_range};
 use crate::runtime::simd::{Kernel, Lanes};
 use crate::seismic::migrate::parcel::Spread;
-use crate::seismic::migrate::slab::{GROUP, Group, SPAN, TILE};
+use crate::seismic::migrate::slab::{GROUP, Group, SPAN, Span, TILE};
 use crate::seismic::migrate::summation::Pass;
 
 const RAMP: [f32; GROUP] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
@@ -59,17 +59,13 @@ impl Kernel for Sum<'_> {
                         sweep.choose_rows(simd, legs, end_vertical2, span);
                     }
                     let orderly = sweep.find_entries(simd, legs, live.clone(), tables, vertical2);
-                    let offset = muted.then_some(spread.offset);
-                    let reader = Reader { sweep: &sweep, planes, distance: legs.distance2.sqrt(), offset };
+                    let reader =
+                        Reader { sweep: &sweep, planes, span, legs, offset: muted.then_some(spread.offset) };
                     for group in live.start..orderly.min(live.end) {
-                        reader.add::<S, false, true>(simd, group, &tables[group], &mut image[group]);
+                        reader.add::<S, false>(simd, group, &tables[group], &mut image[group]);
                     }
                     for group in orderly..live.end {
-                        if sweep.is_blended(group) {
-                            reader.add::<S, true, true>(simd, group, &tables[group], &mut image[group]);
-                        } else {
-                            reader.add::<S, true, false>(simd, group, &tables[group], &mut image[group]);
-                        }
+                        reader.add::<S, true>(simd, group, &tables[group], &mut image[group]);
                     }
                 }
             }
@@ -81,26 +77,31 @@ impl Kernel for Sum<'_> {
 struct Reader<'a> {
     sweep: &'a Sweep,
     planes: [&'a [f32]; 4],
-    distance: f32,
+    span: &'a Span,
+    legs: Legs,
     /// Given when there is a stretch mute.
     offset: Option<f32>,
 }
 
 impl Reader<'_> {
     #[inline(always)]
-    fn add<S: Lanes, const ORDERLY: bool, const BLENDED: bool>(
+    fn add<S: Lanes, const ORDERLY: bool>(
         &self,
         simd: S,
         group: usize,
         table: &Group,
         image: &mut [f32; GROUP],
     ) {
-        let Self { sweep, distance, offset, .. } = *self;
+        let Self { sweep, span, legs, offset, .. } = *self;
+        let (blended, tapered) = (sweep.is_blended(group), legs.distance2 >= span.plateau2[group]);
         for vector in 0..GROUP / S::COUNT {
             let lane = vector * S::COUNT;
-            let mut cubic = self.look_up::<S, ORDERLY>(simd, &sweep.indexes[group][lane..][..S::COUNT]);
-            // The low halves of a bank that is not blended are no numbers, so even a blend of zero would spoil it.
-            if BLENDED && (ORDERLY || sweep.is_blended(group)) {
+            let mut cubic = self.look_up::<S, ORDERLY>(
+                simd,
+                sweep.start(group, lane),
+                &sweep.picks[group][lane..][..S::COUNT],
+            );
+            if blended {
                 let (first, step) =
                     (simd.splat_f32s(sweep.blends[group]), simd.splat_f32s(sweep.blend_steps[group]));
                 let blend = simd.mul_add_e_f32s(step, simd.load(&RAMP[lane..]), first);
@@ -114,38 +115,42 @@ impl Reader<'_> {
             for power in [2, 1, 0] {
                 value = simd.mul_add_e_f32s(value, u, cubic[power]);
             }
-            let rate = simd.load(&table.taper_rate[lane..]);
-            let mut taper =
-                simd.saturate(simd.mul_add_e_f32s(simd.splat_f32s(-distance), rate, simd.splat_f32s(5.0)));
-            if let Some(offset) = offset {
-                let muted =
-                    simd.less_than_f32s(simd.load(&table.offset_limit[lane..]), simd.splat_f32s(offset));
-                taper = simd.select_f32s(muted, simd.splat_f32s(0.0), taper);
+            if tapered {
+                let rate = simd.load(&table.taper_rate[lane..]);
+                let taper = simd.mul_add_e_f32s(simd.splat_f32s(-legs.distance), rate, simd.splat_f32s(5.0));
+                value = simd.mul_f32s(value, simd.saturate(taper));
+                if let Some(offset) = offset {
+                    let muted =
+                        simd.less_than_f32s(simd.load(&table.offset_limit[lane..]), simd.splat_f32s(offset));
+                    value = simd.select_f32s(muted, simd.splat_f32s(0.0), value);
+                }
             }
-            let sum = simd.mul_add_e_f32s(taper, value, simd.load(&image[lane..]));
+            let sum = simd.add_f32s(value, simd.load(&image[lane..]));
             simd.store(&mut image[lane..], sum);
         }
     }
 
-    /// The four words of each lane's entry. An `ORDERLY` vector's are known to lie in the window that starts at
-    /// its first lane's; any other may run backward, or be scattered.
+    /// The four words of each lane's entry. An `ORDERLY` vector's are known to lie in the window from `start`;
+    /// any other may run backward, or be scattered.
     #[inline(always)]
-    fn look_up<S: Lanes, const ORDERLY: bool>(&self, simd: S, indexes: &[f32]) -> [S::f32s; 4] {
-        let unrounded = |index: f32| index.to_bits().wrapping_sub(ROUNDER.to_bits()) as usize;
-        let first =
-            if ORDERLY || indexes[0] < indexes[S::COUNT - 1] { indexes[0] } else { indexes[S::COUNT - 1] };
-        let picks = simd.sub_u32s(simd.bits(simd.load(indexes)), simd.bits(simd.splat_f32s(first)));
+    fn look_up<S: Lanes, const ORDERLY: bool>(&self, simd: S, start: u32, picks: &[u32]) -> [S::f32s; 4] {
+        let back = if ORDERLY { 0 } else { picks[S::COUNT - 1].cast_signed().min(0) };
+        let from_lowest = simd.sub_u32s(
+            simd.bits(simd.load(bytemuck::cast_slice(picks))),
+            simd.splat_u32s(back.cast_unsigned()),
+        );
         let mut words = [simd.splat_f32s(0.0); 4];
-        if ORDERLY || simd.are_picks(picks) {
+        if ORDERLY || simd.are_picks(from_lowest) {
+            let lowest = start.wrapping_add_signed(back) as usize;
             for (word, plane) in words.iter_mut().zip(self.planes) {
-                let window = &plane[unrounded(first)..unrounded(first) + S::COUNT];
-                *word = simd.floats(simd.pick(simd.bits(simd.load(window)), picks));
+                *word = simd
+                    .floats(simd.pick(simd.bits(simd.load(&plane[lowest..lowest + S::COUNT])), from_lowest));
             }
         } else {
             for (word, plane) in words.iter_mut().zip(self.planes) {
                 let mut gathered = [0.0; GROUP];
-                for (value, &index) in gathered.iter_mut().zip(indexes) {
-                    *value = plane[unrounded(index)];
+                for (value, &pick) in gathered.iter_mut().zip(picks) {
+                    *value = plane[start.wrapping_add(pick) as usize];
                 }
                 *word = simd.load(&gathered);
             }

@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use crate::runtime::simd::Lanes;
 use crate::seismic::migrate::parcel::Spread;
-use crate::seismic::migrate::slab::{GROUP, Group, SPAN, Span};
+use crate::seismic::migrate::slab::{GROUP, Group, Line, SPAN, Span};
 use crate::seismic::migrate::summation::Setup;
 
 /// Adding 2^23 rounds a float32, and leaves the integer in its low bits.
-pub const ROUNDER: f32 = 8_388_608.0;
+const ROUNDER: f32 = 8_388_608.0;
 
 /// A trace as seen from one column.
 #[derive(Clone, Copy)]
@@ -20,13 +20,18 @@ pub struct Legs {
     to_receiver: [f32; 2],
     source2: f32,
     receiver2: f32,
+    /// To the midpoint.
+    pub distance: f32,
     pub distance2: f32,
 }
 
 #[repr(C, align(64))]
 pub struct Sweep {
-    /// `ROUNDER` plus each sample's index in a plane of the bank, and where in that entry it falls.
-    pub indexes: [[f32; GROUP]; SPAN],
+    /// At each vector's first lane, the bits of `ROUNDER` plus the index that it reads in a plane of the bank.
+    starts: [[u32; GROUP]; SPAN],
+    /// How far from its vector's first lane each one reads, wrapping round if backward.
+    pub picks: [[u32; GROUP]; SPAN],
+    /// Where in its entry each sample falls.
     pub fractions: [[f32; GROUP]; SPAN],
     /// The blend toward the next level at each group's first sample, and its growth with each further one.
     pub blends: [f32; SPAN],
@@ -60,7 +65,8 @@ impl Legs {
         let square = |[x, y]: [f32; 2]| x * x + y * y;
         let (to_source, to_receiver) = (from(spread.source), from(spread.receiver));
         let (source2, receiver2) = (square(to_source), square(to_receiver));
-        Self { to_source, to_receiver, source2, receiver2, distance2: square(from(spread.midpoint)) }
+        let distance2 = square(from(spread.midpoint));
+        Self { to_source, to_receiver, source2, receiver2, distance: distance2.sqrt(), distance2 }
     }
 
     /// The squared time of the way down and of the way up.
@@ -90,7 +96,8 @@ impl Legs {
 impl Sweep {
     pub fn new(setup: &Setup, spacing: [f32; 2], rows: usize) -> Self {
         Self {
-            indexes: [[0.0; GROUP]; SPAN],
+            starts: [[0; GROUP]; SPAN],
+            picks: [[0; GROUP]; SPAN],
             fractions: [[0.0; GROUP]; SPAN],
             blends: [0.0; SPAN],
             blend_steps: [0.0; SPAN],
@@ -149,56 +156,42 @@ impl Sweep {
         legs: Legs,
         live: Range<usize>,
         tables: &[Group],
-        vertical2: &[[f32; GROUP]],
+        vertical2: &[Line],
     ) -> usize {
         let (shift, past_the_end) = (simd.splat_f32s(self.shift), simd.splat_f32s(self.past_the_end));
         let vertical2 = &vertical2[..live.end];
-        for group in live.clone() {
-            for vector in 0..GROUP / S::COUNT {
-                let lane = vector * S::COUNT;
-                let slowness2 = simd.load(&tables[group].slowness2[lane..]);
-                let [down2, up2] = legs.times2(simd, simd.load(&vertical2[group][lane..]), slowness2);
-                simd.store(&mut self.fractions[group][lane..], simd.sum_of_roots(down2, up2));
-            }
-        }
         let mut all_picks = simd.splat_u32s(0);
         for group in live.clone() {
             let row = simd.splat_f32s(self.rows[group]);
             for vector in 0..GROUP / S::COUNT {
                 let lane = vector * S::COUNT;
-                let place = simd
-                    .min_f32s(simd.add_f32s(simd.load(&self.fractions[group][lane..]), shift), past_the_end);
+                let slowness2 = simd.load(&tables[group].slowness2[lane..]);
+                let [down2, up2] = legs.times2(simd, simd.load(&vertical2[group].0[lane..]), slowness2);
+                let place = simd.min_f32s(simd.add_f32s(simd.sum_of_roots(down2, up2), shift), past_the_end);
                 let index = simd.add_f32s(place, row);
-                simd.store(&mut self.indexes[group][lane..], index);
+                let start = bytemuck::cast_slice::<_, u32>(&[index])[0];
+                let picks = simd.sub_u32s(simd.bits(index), simd.splat_u32s(start));
+                all_picks = simd.or_u32s(all_picks, picks);
+                self.starts[group][lane] = start;
+                simd.store(bytemuck::cast_slice_mut(&mut self.picks[group][lane..]), simd.floats(picks));
                 simd.store(
                     &mut self.fractions[group][lane..],
                     simd.sub_f32s(place, simd.sub_f32s(index, row)),
                 );
             }
-            all_picks = simd.or_u32s(all_picks, self.picks(simd, group));
         }
         if simd.are_picks(all_picks) {
             return live.start;
         }
         // Times that run backward belong to far offsets at the top of the image.
-        let mut orderly = live.end;
-        while simd.are_picks(self.picks(simd, orderly - 1)) {
-            orderly -= 1;
-        }
-        orderly
+        let is_disorderly =
+            |&group: &usize| self.picks[group].iter().fold(0, |all, pick| all | pick) >= S::COUNT as u32;
+        live.clone().rfind(is_disorderly).map_or(live.start, |group| group + 1)
     }
 
-    /// The bits of how far a group's lanes read from their vector's first, or'ed together.
+    /// The index in a plane of the bank that a vector's first lane reads.
     #[inline(always)]
-    fn picks<S: Lanes>(&self, simd: S, group: usize) -> S::u32s {
-        let mut picks = simd.splat_u32s(0);
-        for vector in 0..GROUP / S::COUNT {
-            let indexes = &self.indexes[group][vector * S::COUNT..];
-            picks = simd.or_u32s(
-                picks,
-                simd.sub_u32s(simd.bits(simd.load(indexes)), simd.splat_u32s(indexes[0].to_bits())),
-            );
-        }
-        picks
+    pub fn start(&self, group: usize, lane: usize) -> u32 {
+        self.starts[group][lane].wrapping_sub(ROUNDER.to_bits())
     }
 }

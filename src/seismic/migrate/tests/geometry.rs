@@ -74,20 +74,12 @@ fn a_flat_event_keeps_its_amplitude_with_a_third_of_the_bins_empty() {
 #[test]
 fn every_offset_class_of_marine_shots_keeps_its_amplitude() {
     let survey = flat(0, 1, 12.5, 0);
-    // Every 2nd, 4th and 8th bin. Alone at 100 m, a trace's anti-alias filter cuts into the Fresnel zone.
-    let cases = [
-        (25.0, 25.0, true),
-        (50.0, 25.0, true),
-        (100.0, 25.0, false),
-        (100.0, 100.0, true),
-        (50.0, 200.0, true),
-    ];
-    for (shot_step, width, antialias) in cases {
+    // Every 2nd, 4th and 8th bin.
+    for (shot_step, width) in [(25.0, 25.0), (50.0, 25.0), (100.0, 25.0), (100.0, 100.0), (50.0, 200.0)] {
         let data = recorded(&survey, &marine((3200.0 / shot_step) as usize, shot_step, 16));
         let classes = (400.0 / width) as usize;
         let edges = (0..=classes).map(|k| 100.0 + width * k as f64).collect();
-        let options =
-            Options { offsets: Some(edges), antialias, ..on_grid(1000.0.into(), [12.5; 2], [64, 1], 0.0) };
+        let options = Options { offsets: Some(edges), ..on_grid(1000.0.into(), [12.5; 2], [64, 1], 0.0) };
         let image = on_cpu(&survey, &data, &options);
         for class in 0..classes {
             assert_flat(
