@@ -28,10 +28,10 @@ struct Group {
 
 // Mirrors `Span` in seismic/migrate/slab.rs.
 struct Span {
-    slowness2: array<array<f32, SPAN>, 2>,
-    range2_until: array<f32, SPAN>,
-    range2_from: array<f32, SPAN>,
+    slowness2: array<array<f32, SPAN>, 3>,
+    range2: array<f32, SPAN>,
     plateau2: array<f32, SPAN>,
+    @size(64) smooth_groups: u32,
 }
 
 @group(0) @binding(1) var<storage, read> banks: array<vec4u>;
@@ -52,6 +52,7 @@ const TINY = 1e-6f;
 const ULP = 0x1p-22f;
 
 var<workgroup> tile_range2: atomic<u32>;
+var<workgroup> rough_columns: atomic<u32>;
 // The next TILE traces, and a bit for each: whether it comes within range of the tile.
 var<workgroup> ends: array<vec4f, TILE>;
 var<workgroup> offsets: array<f32, TILE>;
@@ -75,6 +76,10 @@ struct Path {
     // The blend toward the next level at the group's first sample, and its rise to the last.
     blend: f32,
     blend_rise: f32,
+    // A slope of under a sample a bin needs no filter.
+    is_gentle: bool,
+    // Where the parabola through the knots falls at the first sample, and its terms in k and in k (k - 8).
+    parabola: vec3f,
 }
 
 fn load_quad(table: u32, group: u32, quad: u32) -> Quad {
@@ -95,6 +100,35 @@ fn slope2(vertical2: f32, slowness2: f32, legs2: vec2f, bins: vec4f) -> f32 {
     return slope * slope;
 }
 
+fn place_at(vertical2: f32, slowness2: f32, legs2: vec2f) -> f32 {
+    let times2 = fma(vec2f(slowness2), legs2, vec2f(vertical2));
+    let per_time = inverseSqrt(times2);
+    return fma(times2.x, per_time.x, fma(times2.y, per_time.y, batch.shift));
+}
+
+fn fit_parabola(quads: array<Quad, 4>, legs2: vec2f) -> vec3f {
+    let first = place_at(quads[0].vertical2.x, quads[0].slowness2.x, legs2);
+    let to_middle = (place_at(quads[2].vertical2.x, quads[2].slowness2.x, legs2) - first) / 8.0;
+    let to_last = (place_at(quads[3].vertical2.w, quads[3].slowness2.w, legs2) - first) / 15.0;
+    return vec3f(first, to_middle, (to_last - to_middle) / 7.0);
+}
+
+// `legs` runs from the source and from the receiver to the column.
+fn trace_path(quads: array<Quad, 4>, legs: vec4f, distance: f32, offset: f32, trace: u32) -> Path {
+    let legs2 = vec2f(dot(legs.xy, legs.xy), dot(legs.zw, legs.zw));
+    var slopes2 = vec2f();
+    if BLENDED {
+        slopes2.x = slope2(quads[0].vertical2.x, quads[0].slowness2.x, legs2, legs * batch.spacing.xyxy);
+        slopes2.y = slope2(quads[3].vertical2.w, quads[3].slowness2.w, legs2, legs * batch.spacing.xyxy);
+    }
+    // Level l is for a squared slope of 2^l, so it is that number's exponent.
+    let exponent = bitcast<u32>(clamp(0.5 * (slopes2.x + slopes2.y), 1.0, batch.top_slope2)) >> 23u;
+    let blends = saturate(slopes2 * bitcast<f32>((254u - exponent) << 23u) - 1.0);
+    let row = bitcast<f32>(bitcast<u32>(2.0f) + (trace * batch.rows + exponent - 127u) * batch.stride);
+    let is_gentle = max(slopes2.x, slopes2.y) <= 1.0;
+    return Path(legs2, distance, offset, row, blends.x, blends.y - blends.x, is_gentle, fit_parabola(quads, legs2));
+}
+
 fn value(index: u32, u: f32, blend: f32, blended: bool) -> f32 {
     let words = banks[index];
     var cubic = bitcast<vec4f>(words);
@@ -105,16 +139,22 @@ fn value(index: u32, u: f32, blend: f32, blended: bool) -> f32 {
 }
 
 // `sums` plus what a path adds to a quad whose first sample is `first` in its group.
-fn add(sums: vec4f, quad: Quad, path: Path, first: f32, blended: bool) -> vec4f {
-    let down2 = fma(quad.slowness2, path.legs2.xxxx, quad.vertical2);
-    let up2 = fma(quad.slowness2, path.legs2.yyyy, quad.vertical2);
-    let place = saturate(fma(down2, inverseSqrt(down2), fma(up2, inverseSqrt(up2), vec4f(batch.shift))));
+fn add(sums: vec4f, quad: Quad, path: Path, first: f32, parabolic: bool, blended: bool) -> vec4f {
+    let k = first + vec4f(0.0, 1.0, 2.0, 3.0);
+    var place: vec4f;
+    if parabolic {
+        place = saturate(fma(fma(path.parabola.zzzz, k - 8.0, path.parabola.yyyy), k, path.parabola.xxxx));
+    } else {
+        let down2 = fma(quad.slowness2, path.legs2.xxxx, quad.vertical2);
+        let up2 = fma(quad.slowness2, path.legs2.yyyy, quad.vertical2);
+        place = saturate(fma(down2, inverseSqrt(down2), fma(up2, inverseSqrt(up2), vec4f(batch.shift))));
+    }
     let rounded = fma(place, vec4f(batch.length_in_ulps), vec4f(path.row));
     // Each `abs` is free, and keeps the compiler from cancelling the rounding by algebra.
     let entry = abs(fma(abs(rounded), vec4f(1.0 / ULP), vec4f(-path.row / ULP)));
     let u = fma(place, vec4f(batch.length), -entry);
     let index = bitcast<vec4u>(rounded) & vec4u(0x0fffffffu);
-    let blend = path.blend + path.blend_rise * ((first + vec4f(0.0, 1.0, 2.0, 3.0)) / f32(GROUP - 1u));
+    let blend = path.blend + path.blend_rise * (k / 15.0);
     let values = vec4f(
         value(index.x, u.x, blend.x, blended),
         value(index.y, u.y, blend.y, blended),
@@ -128,12 +168,12 @@ fn add(sums: vec4f, quad: Quad, path: Path, first: f32, blended: bool) -> vec4f 
     return fma(taper, values, sums);
 }
 
-fn add_all(sums: mat4x4f, quads: array<Quad, 4>, path: Path, blended: bool) -> mat4x4f {
+fn add_all(sums: mat4x4f, quads: array<Quad, 4>, path: Path, parabolic: bool, blended: bool) -> mat4x4f {
     return mat4x4f(
-        add(sums[0], quads[0], path, 0.0, blended),
-        add(sums[1], quads[1], path, 4.0, blended),
-        add(sums[2], quads[2], path, 8.0, blended),
-        add(sums[3], quads[3], path, 12.0, blended),
+        add(sums[0], quads[0], path, 0.0, parabolic, blended),
+        add(sums[1], quads[1], path, 4.0, parabolic, blended),
+        add(sums[2], quads[2], path, 8.0, parabolic, blended),
+        add(sums[3], quads[3], path, 12.0, parabolic, blended),
     );
 }
 
@@ -149,7 +189,7 @@ fn main(
     let position = positions[column];
     let table_row = column * batch.lateral;
     let span = &spans[table_row * batch.spans + group / SPAN];
-    let range2 = min(span.range2_until[group % SPAN], span.range2_from[group % SPAN]);
+    let range2 = span.range2[group % SPAN];
     let table = table_row * batch.groups + group;
     let quads = array(
         load_quad(table, group, 0u),
@@ -159,8 +199,13 @@ fn main(
     );
     // Floats that are not negative are ordered as their bits are.
     atomicMax(&tile_range2, bitcast<u32>(range2));
+    if range2 > 0.0 && extractBits(span.smooth_groups, group % SPAN, 1u) == 0u {
+        atomicAdd(&rough_columns, 1u);
+    }
+    workgroupBarrier();
+    // One choice for the whole tile, as threads that run in step would otherwise go through both.
+    let is_smooth = atomicLoad(&rough_columns) == 0u;
 
-    let top_level = f32(1u << (batch.rows - 1u));
     var sums = mat4x4f();
     for (var first = 0u; first < batch.traces; first += TILE) {
         workgroupBarrier();
@@ -185,32 +230,16 @@ fn main(
                 let legs = position.xyxy - ends[trace];
                 let to_midpoint = legs.xy + legs.zw;
                 let distance2 = 0.25 * dot(to_midpoint, to_midpoint);
-                // A thread that goes on out of range adds zeros.
-                if all_in_step(distance2 >= range2) {
+                if distance2 >= range2 {
                     continue;
                 }
-                var path = Path(vec2f(dot(legs.xy, legs.xy), dot(legs.zw, legs.zw)), sqrt(distance2), offsets[trace], 0.0, 0.0, 0.0);
-                var level = 0u;
-                var gentle = true;
-                if BLENDED {
-                    let slopes2 = vec2f(
-                        slope2(quads[0].vertical2.x, quads[0].slowness2.x, path.legs2, legs * batch.spacing.xyxy),
-                        slope2(quads[3].vertical2.w, quads[3].slowness2.w, path.legs2, legs * batch.spacing.xyxy),
-                    );
-                    // Level l is for a squared slope of 2^l, so it is that number's exponent.
-                    let exponent = bitcast<u32>(clamp(0.5 * (slopes2.x + slopes2.y), 1.0, top_level)) >> 23u;
-                    let blends = saturate(slopes2 * bitcast<f32>((254u - exponent) << 23u) - 1.0);
-                    level = exponent - 127u;
-                    gentle = max(slopes2.x, slopes2.y) <= 1.0;
-                    path.blend = blends.x;
-                    path.blend_rise = blends.y - blends.x;
-                }
-                path.row = bitcast<f32>(bitcast<u32>(2.0f) + ((first + trace) * batch.rows + level) * batch.stride);
-                // Gentle slopes need no filter, but threads that run in step gain nothing unless all skip it.
-                if !BLENDED || all_in_step(gentle) {
-                    sums = add_all(sums, quads, path, false);
+                let path = trace_path(quads, legs, sqrt(distance2), offsets[trace], first + trace);
+                if !is_smooth {
+                    sums = add_all(sums, quads, path, false, BLENDED);
+                } else if path.is_gentle {
+                    sums = add_all(sums, quads, path, true, false);
                 } else {
-                    sums = add_all(sums, quads, path, true);
+                    sums = add_all(sums, quads, path, true, true);
                 }
             }
         }

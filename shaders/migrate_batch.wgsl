@@ -19,6 +19,8 @@ struct Batch {
     length: f32,
     length_in_ulps: f32,
     shift: f32,
+    // The squared slope of the bank's last row.
+    top_slope2: f32,
 }
 
 @group(0) @binding(0) var<uniform> batch: Batch;

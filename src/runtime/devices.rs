@@ -67,10 +67,7 @@ impl Runtime {
             Device::Auto | Device::Both => usize::MAX,
         };
         let open = |candidate: &Candidate| {
-            let open = || {
-                let (limits, features) = self.abilities(&candidate.adapter)?;
-                Gpu::open(&candidate.adapter, limits, features).map(Arc::new)
-            };
+            let open = || Gpu::open(&candidate.adapter, self.limits(&candidate.adapter)?).map(Arc::new);
             candidate.opened.get_or_init(open).clone()
         };
         let wanted = |candidate: &&Candidate| {
@@ -84,16 +81,16 @@ impl Runtime {
         self.0.adapters.get_or_init(|| adapters::find().into_iter().map(candidate).collect())
     }
 
-    fn abilities(&self, adapter: &wgpu::Adapter) -> Result<(wgpu::Limits, wgpu::Features)> {
-        let (mut limits, features) = match std::env::var("UNDULA_GPU_LIMITS").unwrap_or_default().as_str() {
-            "" => (adapter.limits(), adapter.features()),
-            "webgpu" => (wgpu::Limits::default(), wgpu::Features::empty()),
+    fn limits(&self, adapter: &wgpu::Adapter) -> Result<wgpu::Limits> {
+        let mut limits = match std::env::var("UNDULA_GPU_LIMITS").unwrap_or_default().as_str() {
+            "" => adapter.limits(),
+            "webgpu" => wgpu::Limits::default(),
             other => return Err(Error::unknown("UNDULA_GPU_LIMITS", other, ["webgpu"])),
         };
         if let Some(bytes) = self.0.settings.gpu_buffer_limit {
             limits.max_buffer_size = limits.max_buffer_size.min(bytes);
         }
-        Ok((limits, features))
+        Ok(limits)
     }
 
     pub fn describe_cpu(&self, vectors: Vectors) -> String {
@@ -115,7 +112,7 @@ impl Runtime {
                 wgpu::DeviceType::IntegratedGpu => "integrated GPU",
                 _ => "GPU",
             };
-            let binding = units::bytes(self.abilities(adapter)?.0.max_storage_buffer_binding_size as f64);
+            let binding = units::bytes(self.limits(adapter)?.max_storage_buffer_binding_size as f64);
             let driver = format!("{:?}, {} {}", info.backend, info.driver, info.driver_info);
             lines.push(format!("{}: {kind}; {}; {binding} a binding", info.name, driver.trim_end()));
         }

@@ -80,14 +80,14 @@ impl<S: Lanes, K: Kernel> pulp::WithSimd for Bound<S, K> {
 pub trait Lanes: Simd {
     const COUNT: usize = Self::F32_LANES;
 
-    /// Lane `i` of the result is lane `picks[i]` of `window`. Every pick must be below `COUNT`.
+    /// Lane `i` of the result is lane `picks[i] % COUNT` of `window`.
     fn pick(self, window: Self::u32s, picks: Self::u32s) -> Self::u32s;
 
     /// Whether every lane is below `COUNT`.
     fn are_picks(self, picks: Self::u32s) -> bool;
 
-    /// The number of lanes in which `a < b`.
-    fn count_less(self, a: Self::f32s, b: Self::f32s) -> usize;
+    /// A bit for each lane, set where `a < b`.
+    fn less_bits(self, a: Self::f32s, b: Self::f32s) -> u32;
 
     /// `1 / sqrt(x)` for positive, normal `x`, to a few units in the last place.
     #[inline(always)]
@@ -150,8 +150,8 @@ impl Lanes for pulp::Scalar {
     }
 
     #[inline(always)]
-    fn count_less(self, a: f32, b: f32) -> usize {
-        usize::from(a < b)
+    fn less_bits(self, a: f32, b: f32) -> u32 {
+        u32::from(a < b)
     }
 }
 
@@ -195,8 +195,8 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn count_less(self, a: Self::f32s, b: Self::f32s) -> usize {
-            self.avx._mm256_movemask_ps(cast(self.less_than_f32s(a, b))).count_ones() as usize
+        fn less_bits(self, a: Self::f32s, b: Self::f32s) -> u32 {
+            self.avx._mm256_movemask_ps(cast(self.less_than_f32s(a, b))).cast_unsigned()
         }
 
         #[inline(always)]
@@ -222,8 +222,8 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn count_less(self, a: Self::f32s, b: Self::f32s) -> usize {
-            self.less_than_f32s(a, b).0.count_ones() as usize
+        fn less_bits(self, a: Self::f32s, b: Self::f32s) -> u32 {
+            self.less_than_f32s(a, b).0.into()
         }
 
         #[inline(always)]
@@ -243,6 +243,7 @@ mod x86 {
 impl Lanes for pulp::aarch64::Neon {
     #[inline(always)]
     fn pick(self, window: Self::u32s, picks: Self::u32s) -> Self::u32s {
+        let picks = self.and_u32s(picks, self.splat_u32s(3));
         // NEON picks bytes: lane n is bytes 4n to 4n + 3.
         let bytes =
             self.add_u32s(self.mul_u32s(picks, self.splat_u32s(0x0404_0404)), self.splat_u32s(0x0302_0100));
@@ -255,8 +256,8 @@ impl Lanes for pulp::aarch64::Neon {
     }
 
     #[inline(always)]
-    fn count_less(self, a: Self::f32s, b: Self::f32s) -> usize {
-        // A true lane is -1.
-        self.neon.vaddvq_s32(pulp::cast(self.less_than_f32s(a, b))).unsigned_abs() as usize
+    fn less_bits(self, a: Self::f32s, b: Self::f32s) -> u32 {
+        let bits = self.and_u32s(pulp::cast(self.less_than_f32s(a, b)), pulp::cast([1_u32, 2, 4, 8]));
+        self.neon.vaddvq_u32(pulp::cast(bits))
     }
 }

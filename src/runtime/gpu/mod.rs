@@ -24,15 +24,10 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub(super) fn open(
-        adapter: &wgpu::Adapter,
-        limits: wgpu::Limits,
-        features: wgpu::Features,
-    ) -> Result<Self> {
+    pub(super) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Self> {
         let info = adapter.get_info();
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: limits,
-            required_features: features & wgpu::Features::SUBGROUP,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -86,15 +81,10 @@ impl Gpu {
     }
 
     /// Compiles a shader's `main` without run-time checks, which cost several percent.
-    /// It may call `all_in_step(condition)`: whether the condition holds for every thread that runs in step with
-    /// the caller, or for the caller alone on a GPU that cannot tell.
     ///
     /// # Safety
     /// The shader must stay within its buffers and leave every loop, on all the data that it will be given.
     pub unsafe fn trusted_pipeline(&self, source: &str, constants: &[(&str, f64)]) -> wgpu::ComputePipeline {
-        let can_tell = self.device.features().contains(wgpu::Features::SUBGROUP);
-        let vote = if can_tell { "subgroupAll(condition)" } else { "condition" };
-        let source = format!("{source}\nfn all_in_step(condition: bool) -> bool {{ return {vote}; }}");
         let descriptor =
             wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
         // SAFETY: the caller's promise.

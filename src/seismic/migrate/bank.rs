@@ -25,8 +25,8 @@ pub const CUBE_AS_LINEAR: f32 = 0.15;
 const MOST_ROWS: usize = 16;
 /// A level halves the amplitude at this multiple of the frequency that its slope samples twice a cycle.
 const CUTOFF: f64 = 1.05;
-/// Entries of zeros after the last: one for times past the trace's end, and room to load a whole vector there.
-const TAIL: usize = 16;
+/// Entries of zeros after the last, for a group that starts past the trace's end and a vector loaded at its own end.
+const TAIL: usize = 32;
 
 pub struct Bank {
     /// Entry `e` is the interval that ends at sample `e`, and entries from this one on are zero.

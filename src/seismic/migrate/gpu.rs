@@ -8,7 +8,7 @@ use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline};
 
 use super::bank::MARGIN;
 use super::parcel::{Parcel, Spread};
-use super::slab::{Bounds, Group, Span, TILE};
+use super::slab::{Bounds, Group, Slab, Span, TILE};
 use super::summation::{Pass, Setup};
 use crate::error::{Error, Result, bail};
 use crate::runtime::DeviceShare;
@@ -53,7 +53,8 @@ struct Batch {
     length: f32,
     length_in_ulps: f32,
     shift: f32,
-    padding: [u32; 2],
+    top_slope2: f32,
+    padding: u32,
 }
 
 struct Buffers {
@@ -180,9 +181,9 @@ impl<'a> Summer<'a> {
         let traces: Vec<_> = parcels.iter().flat_map(Parcel::traces).collect();
         let mut rest = &traces[..];
         while !rest.is_empty() {
-            let most = ((self.budget / pass.cost) as usize).clamp(1, self.capacity);
+            let (count, cost) = self.next_batch(slab, rest);
             let batch;
-            (batch, rest) = rest.split_at(rest.len().div_ceil(rest.len().div_ceil(most)));
+            (batch, rest) = rest.split_at(count);
             let start = Instant::now();
             let submission = self.submit(pass, batch)?;
             if let Some(earlier) = self.running.replace(submission.clone()) {
@@ -195,23 +196,37 @@ impl<'a> Summer<'a> {
             if start.elapsed() > 2 * BATCH_TIME {
                 self.budget /= 2.0;
             } else if start.elapsed() < BATCH_TIME / 2 {
-                self.budget = self.budget.max(2.0 * batch.len() as f64 * pass.cost);
+                self.budget = self.budget.max(2.0 * cost);
             }
         }
         Ok(())
     }
 
+    /// How many of `traces` fit in the budget, and about how many contributions they make. Each is judged by
+    /// where it lies, or a run of traces that hardly reach the slab would make the next batch far too long.
+    fn next_batch(&self, slab: &Slab, traces: &[(Spread, &[f32])]) -> (usize, f64) {
+        let (columns, samples) = (slab.columns.len() as f64, self.setup.plan.samples as f64);
+        let even_part = traces.len().div_ceil(traces.len().div_ceil(self.capacity));
+        let (mut count, mut cost) = (0, 0.0);
+        while count < even_part && cost < self.budget {
+            let fraction = slab.bounds.fraction_near(traces[count].0.midpoint, slab.range2.sqrt());
+            cost += samples * (columns * f64::from(fraction)).max(TILE as f64);
+            count += 1;
+        }
+        (count, cost)
+    }
+
     fn submit(&mut self, pass: Pass, traces: &[(Spread, &[f32])]) -> Result<wgpu::SubmissionIndex> {
         let Setup { bank, timeline, .. } = self.setup;
         let (queue, buffers) = (&self.gpu.queue, &self.buffers);
-        let length = bank.entries as f32;
+        let (length, rows) = (bank.entries as f32, bank.rows_for(pass.class));
         let batch = Batch {
             interpolator: bank.interpolator,
             spacing: pass.class.spacing.map(|spacing| spacing * length),
             start: timeline.start,
             t0: timeline.t0,
             traces: traces.len() as u32,
-            rows: bank.rows_for(pass.class) as u32,
+            rows: rows as u32,
             entries: bank.entries as u32,
             stride: bank.stride as u32,
             groups: timeline.groups as u32,
@@ -220,7 +235,8 @@ impl<'a> Summer<'a> {
             length,
             length_in_ulps: length * 2.0 * f32::EPSILON,
             shift: (0.5 - timeline.t0) / length,
-            padding: [0; 2],
+            top_slope2: (1_u32 << (rows - 1)) as f32,
+            padding: 0,
         };
         queue.write_buffer(&buffers.batch, 0, bytes_of(&batch));
         let spreads: Vec<Spread> = traces.iter().map(|trace| trace.0).collect();

@@ -7,9 +7,14 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::plan::Plan;
+use super::summation::Setup;
 
 pub const TILE: usize = 64;
 pub const GROUP: usize = 16;
+/// The samples of a group at which the traveltime is always worked out.
+pub const KNOTS: [usize; 3] = [0, 8, 15];
+/// How far, in samples, each leg of a traveltime may lie from the parabola that stands for it.
+const PARABOLA_ERROR: f32 = 0.001;
 /// Groups that the CPU sums in one sweep, which with their tables and bank entries fit in its first-level cache.
 pub const SPAN: usize = 32;
 /// Where the unused columns of a tile lie: beyond every radius, yet safe to square.
@@ -82,14 +87,16 @@ pub struct Group {
 #[repr(C, align(64))]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Span {
-    /// At the group's first and last sample.
-    pub slowness2: [[f32; SPAN]; 2],
-    /// A group's range is the distance from a midpoint beyond which nothing reaches it, because of the radius
-    /// or the trace's end. These are its greatest square in the span up to each group, and from each group on.
-    pub range2_until: [f32; SPAN],
-    pub range2_from: [f32; SPAN],
+    /// At each knot.
+    pub slowness2: [[f32; SPAN]; 3],
+    /// The squared distance from a midpoint beyond which nothing reaches the group, because of the radius or
+    /// the trace's end.
+    pub range2: [f32; SPAN],
     /// The squared distance within which neither the taper nor a mute touches the group.
     pub plateau2: [f32; SPAN],
+    /// A bit for each group in which the parabola through the knots is true to every traveltime.
+    pub smooth: u32,
+    padding: [u32; 15],
 }
 
 /// A box with sides along x and y. Mirrors `Bounds` in migrate.wgsl.
@@ -107,6 +114,16 @@ impl Bounds {
             low: [0, 1].map(|axis| used().fold(NOWHERE, |low, point| low.min(point[axis]))),
             high: [0, 1].map(|axis| used().fold(-NOWHERE, |high, point| high.max(point[axis]))),
         }
+    }
+
+    /// About what fraction of the box lies within `radius` of `point`.
+    pub fn fraction_near(&self, point: [f32; 2], radius: f32) -> f32 {
+        let along = |axis: usize| {
+            let (low, high) = (self.low[axis], self.high[axis]);
+            let overlap = high.min(point[axis] + radius) - low.max(point[axis] - radius);
+            if high > low { overlap.max(0.0) / (high - low) } else { 1.0 }
+        };
+        along(0) * along(1)
     }
 
     pub fn distance2(&self, point: [f32; 2]) -> f32 {
@@ -173,7 +190,8 @@ pub struct Slab {
 
 impl Slab {
     /// Call within the runtime's threads.
-    pub fn new(plan: &Plan, timeline: Timeline, columns: Vec<Option<usize>>) -> Self {
+    pub fn new(setup: &Setup, columns: Vec<Option<usize>>) -> Self {
+        let Setup { plan, timeline, .. } = *setup;
         let positions: Vec<_> =
             columns.iter().map(|column| column.map_or([NOWHERE; 2], |column| plan.columns[column])).collect();
         let lateral = plan.velocity_is_lateral();
@@ -183,8 +201,8 @@ impl Slab {
         (rows, groups.par_chunks_mut(timeline.groups), spans.par_chunks_mut(timeline.spans()))
             .into_par_iter()
             .filter_map(|(column, groups, spans)| Some(((*column)?, groups, spans)))
-            .for_each(|(column, groups, spans)| tabulate(plan, timeline, column, groups, spans));
-        let range2 = spans.iter().map(|span| span.range2_from[0]).fold(0.0, f32::max);
+            .for_each(|(column, groups, spans)| tabulate(setup, column, groups, spans));
+        let range2 = spans.iter().flat_map(|span| span.range2).fold(0.0, f32::max);
         let (bounds, tile_bounds) =
             (Bounds::around(&positions), positions.chunks(TILE).map(Bounds::around).collect());
         Self { columns, positions, tile_bounds, bounds, lateral, groups, spans, range2 }
@@ -192,12 +210,13 @@ impl Slab {
 }
 
 /// Fills one column's row of the tables.
-fn tabulate(plan: &Plan, timeline: Timeline, column: usize, groups: &mut [Group], spans: &mut [Span]) {
+fn tabulate(setup: &Setup, column: usize, groups: &mut [Group], spans: &mut [Span]) {
+    let Setup { plan, timeline, longest_offset, .. } = *setup;
     let mut velocity = vec![0.0; plan.samples];
     plan.velocity(column, &mut velocity);
     let end = timeline.t0 + plan.samples as f32;
     for (index, group) in groups.iter_mut().enumerate() {
-        let mut range2 = 0_f32;
+        let (span, place) = (&mut spans[index / SPAN], index % SPAN);
         for lane in 0..GROUP {
             let sample = (index * GROUP + lane).saturating_sub(timeline.lead).min(plan.samples - 1);
             let seconds = (plan.t0 + sample as f64 * plan.dt) as f32;
@@ -209,20 +228,34 @@ fn tabulate(plan: &Plan, timeline: Timeline, column: usize, groups: &mut [Group]
             let tau = timeline.t0 + sample as f32;
             let in_time = (end - tau) * (end + tau) / (4.0 * group.slowness2[lane]);
             if tau > 0.0 {
-                range2 = range2.max(in_time.min(radius * radius));
+                span.range2[place] = span.range2[place].max(in_time.min(radius * radius));
             }
         }
-        let (span, index) = (&mut spans[index / SPAN], index % SPAN);
         let plateau = 4.0 / group.taper_rate.into_iter().fold(0.0, f32::max);
-        span.plateau2[index] = if plan.has_stretch_mute() { 0.0 } else { plateau * plateau };
-        span.slowness2[0][index] = group.slowness2[0];
-        span.slowness2[1][index] = group.slowness2[GROUP - 1];
-        (span.range2_until[index], span.range2_from[index]) = (range2, range2);
+        span.plateau2[place] = if plan.has_stretch_mute() { 0.0 } else { plateau * plateau };
+        for (values, knot) in span.slowness2.iter_mut().zip(KNOTS) {
+            values[place] = group.slowness2[knot];
+        }
+        let vertical2 = std::array::from_fn(|lane| timeline.vertical2(index * GROUP + lane));
+        let longest_leg = span.range2[place].sqrt() + longest_offset / 2.0;
+        span.smooth |= u32::from(is_smooth(&vertical2, &group.slowness2, longest_leg)) << place;
     }
-    for Span { range2_until: until, range2_from: from, .. } in spans {
-        (1..SPAN).for_each(|index| until[index] = until[index].max(until[index - 1]));
-        (1..SPAN).rev().for_each(|index| from[index - 1] = from[index - 1].max(from[index]));
-    }
+}
+
+/// Tries the longest leg, and those at the angles where a traveltime's bend changes most.
+fn is_smooth(vertical2: &[f32; GROUP], slowness2: &[f32; GROUP], longest_leg: f32) -> bool {
+    let depth = (vertical2[0] / slowness2[0]).sqrt();
+    [longest_leg, 0.5 * depth, depth, 2.0 * depth].into_iter().all(|leg| {
+        let leg2 = leg.min(longest_leg).powi(2);
+        let times: [f32; GROUP] =
+            std::array::from_fn(|lane| (vertical2[lane] + slowness2[lane] * leg2).sqrt());
+        let [to_middle, to_last] = [KNOTS[1], KNOTS[2]].map(|knot| (times[knot] - times[0]) / knot as f32);
+        let bend = (to_last - to_middle) / (KNOTS[2] - KNOTS[1]) as f32;
+        let rise = |lane: f32| lane * (to_middle + bend * (lane - KNOTS[1] as f32));
+        (0..GROUP).fold(true, |near, lane| {
+            near & ((times[lane] - times[0] - rise(lane as f32)).abs() < PARABOLA_ERROR)
+        })
+    })
 }
 
 #[cfg(test)]

@@ -27,7 +27,8 @@ pub struct Setup<'a> {
     pub bank: Bank,
     pub timeline: Timeline,
     /// The mean number of image samples within a trace's radius.
-    pub reach: f64,
+    reach: f64,
+    pub longest_offset: f32,
     traces: usize,
 }
 
@@ -36,8 +37,6 @@ pub struct Setup<'a> {
 pub struct Pass<'a> {
     pub slab: &'a Slab,
     pub class: &'a OffsetClass,
-    /// About how many contributions a trace makes.
-    pub cost: f64,
 }
 
 impl<'a> Setup<'a> {
@@ -51,8 +50,13 @@ impl<'a> Setup<'a> {
         }
         let timeline = Timeline::new(plan);
         let traces = plan.classes.iter().map(|class| class.traces.len()).sum();
+        let length = |trace: &PlacedTrace| {
+            (trace.source[0] - trace.receiver[0]).hypot(trace.source[1] - trace.receiver[1])
+        };
+        let longest_offset =
+            plan.classes.iter().flat_map(|class| &class.traces).map(length).fold(0.0, f32::max);
         let reach = runtime.parallel(|| Ok(mean_reach(plan, traces)))?;
-        Ok(Self { runtime, plan, bank: Bank::new(plan), timeline, reach, traces })
+        Ok(Self { runtime, plan, bank: Bank::new(plan), timeline, reach, longest_offset, traces })
     }
 
     pub fn contributions(&self) -> f64 {
@@ -79,7 +83,7 @@ impl<'a> Setup<'a> {
         let conditioner = Conditioner::new(plan);
         let mut lines = Vec::new();
         for columns in tiling.slabs(tiles) {
-            let slab = runtime.parallel(|| Ok(Slab::new(plan, timeline, columns)))?;
+            let slab = runtime.parallel(|| Ok(Slab::new(self, columns)))?;
             gpus.iter_mut().for_each(gpu::Summer::forget_slab);
             for (index, class) in plan.classes.iter().enumerate() {
                 lines.clear();
@@ -90,7 +94,7 @@ impl<'a> Setup<'a> {
                 })?;
                 let image: &mut [f32] = bytemuck::cast_slice_mut(&mut lines);
                 let traces = within_range(&slab, class);
-                let pass = Pass { slab: &slab, class, cost: self.reach.min(image.len() as f64) };
+                let pass = Pass { slab: &slab, class };
                 let mut workers: Vec<Worker<Parcel>> = Vec::new();
                 workers.extend(gpus.iter_mut().map(|gpu| gpu.worker(pass)));
                 workers.extend(cpu.as_mut().map(|cpu| cpu.worker(pass, image)));
@@ -142,11 +146,12 @@ impl<'a> Setup<'a> {
         let trace_bytes = 4 * self.bank.input_length();
         let ahead_bytes = (self.runtime.memory() / 8).min(128 << 20) as usize;
         let most = (ahead_bytes / 16 / trace_bytes).min(traces.len() / 16).clamp(1, 32);
-        let size = ((PARCEL_CONTRIBUTIONS / pass.cost) as usize).clamp(1, most);
+        let cost = self.reach.min((pass.slab.columns.len() * self.plan.samples) as f64).max(1.0);
+        let size = ((PARCEL_CONTRIBUTIONS / cost) as usize).clamp(1, most);
         let prepare = |piece: usize| parcel(&traces[piece * size..traces.len().min((piece + 1) * size)]);
         let job = Job {
             pieces: traces.len().div_ceil(size),
-            work: size as f64 * pass.cost.max(1.0),
+            work: size as f64 * cost,
             steps: (pass.class.traces.len() * pass.slab.tile_bounds.len()) as u64,
             ahead: ahead_bytes / (size * trace_bytes),
             prepare: &prepare,

@@ -1,6 +1,7 @@
 //! The summation on the CPU: banks are built a trace to a thread, then summed a few columns to a thread.
 
 mod bank;
+mod legs;
 mod sum;
 mod sweep;
 
@@ -9,7 +10,7 @@ use std::array::from_fn;
 use rayon::prelude::*;
 
 use super::parcel::{Parcel, Spread};
-use super::slab::{GROUP, Line, SPAN};
+use super::slab::{GROUP, KNOTS, Line, SPAN};
 use super::summation::{Pass, Setup};
 use crate::error::Result;
 use crate::runtime::DeviceShare;
@@ -24,9 +25,9 @@ const BATCH_BYTES: usize = 4 << 20;
 pub struct Summer<'a> {
     setup: &'a Setup<'a>,
     vectors: Vectors,
-    /// `(tau / 2)^2` at each sample of each group, and at both ends of each group of each span.
+    /// `(tau / 2)^2` at each sample of each group, and at the knots of each span.
     vertical2: Vec<Line>,
-    end_vertical2: Vec<[[f32; SPAN]; 2]>,
+    knot_vertical2: Vec<[[f32; SPAN]; 3]>,
     banks: Vec<f32>,
 }
 
@@ -34,12 +35,12 @@ impl<'a> Summer<'a> {
     pub fn new(setup: &'a Setup<'a>, vectors: Vectors) -> Self {
         let timeline = setup.timeline;
         let at = |group: usize, lane: usize| timeline.vertical2(group * GROUP + lane);
-        let ends = |span: usize| [0, GROUP - 1].map(|lane| from_fn(|group| at(span * SPAN + group, lane)));
+        let knots = |span: usize| KNOTS.map(|lane| from_fn(|group| at(span * SPAN + group, lane)));
         Self {
             setup,
             vectors,
             vertical2: (0..timeline.groups).map(|group| Line(from_fn(|lane| at(group, lane)))).collect(),
-            end_vertical2: (0..timeline.spans()).map(ends).collect(),
+            knot_vertical2: (0..timeline.spans()).map(knots).collect(),
             banks: Vec::new(),
         }
     }

@@ -6,13 +6,16 @@
 //! vector's width: a load and a permutation then do the work of a gather, several times faster.
 
 use super::Summer;
-use super::sweep::{Legs, Sweep, groups_in_range};
+use super::legs::Legs;
+use super::sweep::{Groups, ROUNDER, Sweep, in_range};
 use crate::runtime::simd::{Kernel, Lanes};
 use crate::seismic::migrate::parcel::Spread;
 use crate::seismic::migrate::slab::{GROUP, Group, SPAN, Span, TILE};
 use crate::seismic::migrate::summation::Pass;
 
 const RAMP: [f32; GROUP] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+/// Keeps the last lane of an orderly parabola from rounding out of its window.
+const JUST_UNDER_ONE: f32 = 0.9997;
 
 pub struct Sum<'a> {
     pub summer: &'a Summer<'a>,
@@ -27,13 +30,13 @@ pub struct Sum<'a> {
 impl Kernel for Sum<'_> {
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
-        let Self { summer, pass: Pass { slab, class, .. }, traces, rows, first_column, image } = self;
+        let Self { summer, pass: Pass { slab, class }, traces, rows, first_column, image } = self;
         let (timeline, bank) = (summer.setup.timeline, &summer.setup.bank);
         let (bounds, muted) = (slab.tile_bounds[first_column / TILE], summer.setup.plan.has_stretch_mute());
         let plane = rows * bank.stride;
         let mut sweep = Sweep::new(summer.setup, class.spacing, rows);
-        for (index, (vertical2, end_vertical2)) in
-            summer.vertical2.chunks(SPAN).zip(&summer.end_vertical2).enumerate()
+        for (index, (vertical2, knot_vertical2)) in
+            summer.vertical2.chunks(SPAN).zip(&summer.knot_vertical2).enumerate()
         {
             for ((spread, _), words) in traces.iter().zip(summer.banks.chunks_exact(4 * plane)) {
                 if bounds.distance2(spread.midpoint) >= slab.range2 {
@@ -49,24 +52,22 @@ impl Kernel for Sum<'_> {
                     let legs = Legs::new(slab.positions[column], spread);
                     let row = if slab.lateral { column } else { 0 };
                     let span = &slab.spans[row * timeline.spans() + index];
-                    if legs.distance2 >= span.range2_from[0] {
+                    let Groups(live) = in_range(simd, span, legs.distance2);
+                    if live == 0 {
                         continue;
                     }
-                    let live = groups_in_range(simd, span, legs.distance2);
-                    let tables = &slab.groups[row * timeline.groups + index * SPAN..][..live.end];
-                    let image = &mut image.as_chunks_mut().0[index * SPAN..][..live.end];
-                    if bank.blended {
-                        sweep.choose_rows(simd, legs, end_vertical2, span);
-                    }
-                    let orderly = sweep.find_entries(simd, legs, live.clone(), tables, vertical2);
-                    let reader =
-                        Reader { sweep: &sweep, planes, span, legs, offset: muted.then_some(spread.offset) };
-                    for group in live.start..orderly.min(live.end) {
-                        reader.add::<S, false>(simd, group, &tables[group], &mut image[group]);
-                    }
-                    for group in orderly..live.end {
-                        reader.add::<S, true>(simd, group, &tables[group], &mut image[group]);
-                    }
+                    let tables = &slab.groups[row * timeline.groups + index * SPAN..][..vertical2.len()];
+                    let image = &mut image.as_chunks_mut().0[index * SPAN..][..vertical2.len()];
+                    sweep.visit_knots(simd, legs, knot_vertical2, span);
+                    let blended = if bank.blended { sweep.choose_rows(simd) } else { Groups(0) };
+                    let parabolic = span.smooth & sweep.fit_parabolas(simd).0;
+                    sweep.find_entries(simd, legs, Groups(live & !parabolic), tables, vertical2);
+                    let offset = muted.then_some(spread.offset);
+                    let reader = Reader { sweep: &sweep, planes, span, tables, legs, offset };
+                    reader.add::<S, true, true>(simd, Groups(live & parabolic & blended.0), image);
+                    reader.add::<S, true, false>(simd, Groups(live & parabolic & !blended.0), image);
+                    reader.add::<S, false, true>(simd, Groups(live & !parabolic & blended.0), image);
+                    reader.add::<S, false, false>(simd, Groups(live & !parabolic & !blended.0), image);
                 }
             }
         }
@@ -74,10 +75,12 @@ impl Kernel for Sum<'_> {
 }
 
 /// The last stage, which reads the bank.
+#[derive(Clone, Copy)]
 struct Reader<'a> {
     sweep: &'a Sweep,
     planes: [&'a [f32]; 4],
     span: &'a Span,
+    tables: &'a [Group],
     legs: Legs,
     /// Given when there is a stretch mute.
     offset: Option<f32>,
@@ -85,75 +88,106 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     #[inline(always)]
-    fn add<S: Lanes, const ORDERLY: bool>(
-        &self,
+    fn add<S: Lanes, const PARABOLIC: bool, const BLENDED: bool>(
+        self,
         simd: S,
-        group: usize,
-        table: &Group,
-        image: &mut [f32; GROUP],
+        groups: Groups,
+        image: &mut [[f32; GROUP]],
     ) {
-        let Self { sweep, span, legs, offset, .. } = *self;
-        let (blended, tapered) = (sweep.is_blended(group), legs.distance2 >= span.plateau2[group]);
-        for vector in 0..GROUP / S::COUNT {
-            let lane = vector * S::COUNT;
-            let mut cubic = self.look_up::<S, ORDERLY>(
-                simd,
-                sweep.start(group, lane),
-                &sweep.picks[group][lane..][..S::COUNT],
-            );
-            if blended {
-                let (first, step) =
-                    (simd.splat_f32s(sweep.blends[group]), simd.splat_f32s(sweep.blend_steps[group]));
-                let blend = simd.mul_add_e_f32s(step, simd.load(&RAMP[lane..]), first);
-                for word in &mut cubic[..3] {
-                    *word =
-                        simd.mul_add_e_f32s(blend, simd.floats(simd.shift_left(simd.bits(*word), 16)), *word);
+        let sweep = self.sweep;
+        for group in groups {
+            let (image, tapered) = (&mut image[group], self.legs.distance2 >= self.span.plateau2[group]);
+            for vector in 0..GROUP / S::COUNT {
+                let lane = vector * S::COUNT;
+                let (mut cubic, u) = if PARABOLIC {
+                    self.on_parabola(simd, vector, group)
+                } else {
+                    self.anywhere(simd, vector, group)
+                };
+                if BLENDED {
+                    let (first, step) =
+                        (simd.splat_f32s(sweep.blends[group]), simd.splat_f32s(sweep.blend_steps[group]));
+                    let blend = simd.mul_add_e_f32s(step, simd.load(&RAMP[lane..]), first);
+                    for word in &mut cubic[..3] {
+                        *word = simd.mul_add_e_f32s(
+                            blend,
+                            simd.floats(simd.shift_left(simd.bits(*word), 16)),
+                            *word,
+                        );
+                    }
                 }
-            }
-            let u = simd.load(&sweep.fractions[group][lane..]);
-            let mut value = cubic[3];
-            for power in [2, 1, 0] {
-                value = simd.mul_add_e_f32s(value, u, cubic[power]);
-            }
-            if tapered {
-                let rate = simd.load(&table.taper_rate[lane..]);
-                let taper = simd.mul_add_e_f32s(simd.splat_f32s(-legs.distance), rate, simd.splat_f32s(5.0));
-                value = simd.mul_f32s(value, simd.saturate(taper));
-                if let Some(offset) = offset {
-                    let muted =
-                        simd.less_than_f32s(simd.load(&table.offset_limit[lane..]), simd.splat_f32s(offset));
-                    value = simd.select_f32s(muted, simd.splat_f32s(0.0), value);
+                let mut value = cubic[3];
+                for power in [2, 1, 0] {
+                    value = simd.mul_add_e_f32s(value, u, cubic[power]);
                 }
+                if tapered {
+                    value = simd.mul_f32s(value, self.taper(simd, &self.tables[group], lane));
+                }
+                let sum = simd.add_f32s(value, simd.load(&image[lane..]));
+                simd.store(&mut image[lane..], sum);
             }
-            let sum = simd.add_f32s(value, simd.load(&image[lane..]));
-            simd.store(&mut image[lane..], sum);
         }
     }
 
-    /// The four words of each lane's entry. An `ORDERLY` vector's are known to lie in the window from `start`;
-    /// any other may run backward, or be scattered.
     #[inline(always)]
-    fn look_up<S: Lanes, const ORDERLY: bool>(&self, simd: S, start: u32, picks: &[u32]) -> [S::f32s; 4] {
-        let back = if ORDERLY { 0 } else { picks[S::COUNT - 1].cast_signed().min(0) };
+    fn taper<S: Lanes>(self, simd: S, table: &Group, lane: usize) -> S::f32s {
+        let rate = simd.load(&table.taper_rate[lane..]);
+        let taper = simd.saturate(simd.mul_add_e_f32s(
+            simd.splat_f32s(-self.legs.distance),
+            rate,
+            simd.splat_f32s(5.0),
+        ));
+        let Some(offset) = self.offset else { return taper };
+        let muted = simd.less_than_f32s(simd.load(&table.offset_limit[lane..]), simd.splat_f32s(offset));
+        simd.select_f32s(muted, simd.splat_f32s(0.0), taper)
+    }
+
+    /// The four words of each lane's entry, and where in it the lane falls.
+    #[inline(always)]
+    fn on_parabola<S: Lanes>(self, simd: S, vector: usize, group: usize) -> ([S::f32s; 4], S::f32s) {
+        let (sweep, lanes, rounder) = (self.sweep, simd.load(&RAMP), simd.splat_f32s(ROUNDER));
+        let rate = simd.mul_add_e_f32s(
+            simd.splat_f32s(sweep.bends[group]),
+            lanes,
+            simd.splat_f32s(sweep.rates[vector][group]),
+        );
+        let place = simd.mul_add_e_f32s(rate, lanes, simd.splat_f32s(sweep.leads[vector][group]));
+        let picks = simd.mul_add_e_f32s(place, simd.splat_f32s(JUST_UNDER_ONE), rounder);
+        let words = self.window(simd, sweep.start(vector, group), simd.bits(picks));
+        (words, simd.sub_f32s(place, simd.sub_f32s(picks, rounder)))
+    }
+
+    /// The same for entries that may run backward, or be scattered.
+    #[inline(always)]
+    fn anywhere<S: Lanes>(self, simd: S, vector: usize, group: usize) -> ([S::f32s; 4], S::f32s) {
+        let (start, lane) = (self.sweep.start(vector, group), vector * S::COUNT);
+        let (picks, u) =
+            (&self.sweep.picks[group][lane..][..S::COUNT], simd.load(&self.sweep.fractions[group][lane..]));
+        let back = picks[S::COUNT - 1].cast_signed().min(0);
         let from_lowest = simd.sub_u32s(
             simd.bits(simd.load(bytemuck::cast_slice(picks))),
             simd.splat_u32s(back.cast_unsigned()),
         );
+        if simd.are_picks(from_lowest) {
+            return (self.window(simd, start.wrapping_add_signed(back), from_lowest), u);
+        }
+        let mut words = [u; 4];
+        for (word, plane) in words.iter_mut().zip(self.planes) {
+            let mut gathered = [0.0; GROUP];
+            for (value, &pick) in gathered.iter_mut().zip(picks) {
+                *value = plane[start.wrapping_add(pick) as usize];
+            }
+            *word = simd.load(&gathered);
+        }
+        (words, u)
+    }
+
+    #[inline(always)]
+    fn window<S: Lanes>(self, simd: S, start: u32, picks: S::u32s) -> [S::f32s; 4] {
         let mut words = [simd.splat_f32s(0.0); 4];
-        if ORDERLY || simd.are_picks(from_lowest) {
-            let lowest = start.wrapping_add_signed(back) as usize;
-            for (word, plane) in words.iter_mut().zip(self.planes) {
-                *word = simd
-                    .floats(simd.pick(simd.bits(simd.load(&plane[lowest..lowest + S::COUNT])), from_lowest));
-            }
-        } else {
-            for (word, plane) in words.iter_mut().zip(self.planes) {
-                let mut gathered = [0.0; GROUP];
-                for (value, &pick) in gathered.iter_mut().zip(picks) {
-                    *value = plane[start.wrapping_add(pick) as usize];
-                }
-                *word = simd.load(&gathered);
-            }
+        for (word, plane) in words.iter_mut().zip(self.planes) {
+            let window = simd.load(&plane[start as usize..start as usize + S::COUNT]);
+            *word = simd.floats(simd.pick(simd.bits(window), picks));
         }
         words
     }

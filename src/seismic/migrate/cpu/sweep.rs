@@ -1,43 +1,54 @@
 //! Where in a trace's bank each sample of a span is to be read.
 //!
-//! This is a stage of its own because one loop from traveltime to sum would be too long a chain of latencies for
-//! the processor to overlap.
+//! Most groups need only a few numbers, worked out with vectors that run across groups: their traveltimes are a
+//! parabola. The rest are done sample by sample, in a stage of their own, because one loop from traveltime to sum
+//! would be too long a chain of latencies for the processor to overlap.
 
-use std::ops::Range;
-
+use super::legs::Legs;
 use crate::runtime::simd::Lanes;
-use crate::seismic::migrate::parcel::Spread;
-use crate::seismic::migrate::slab::{GROUP, Group, Line, SPAN, Span};
+use crate::seismic::migrate::slab::{GROUP, Group, KNOTS, Line, SPAN, Span};
 use crate::seismic::migrate::summation::Setup;
 
-/// Adding 2^23 rounds a float32, and leaves the integer in its low bits.
-const ROUNDER: f32 = 8_388_608.0;
+/// Adding 1.5 * 2^23 rounds a float32, and leaves the integer in its low bits.
+pub const ROUNDER: f32 = 12_582_912.0;
+/// The rates of change of a traveltime at which a vector's entries lie in the window that starts at its first.
+const ORDERLY_RATES: [f32; 2] = [0.01, 1.0002];
 
-/// A trace as seen from one column.
+/// Some of a span's groups, a bit each.
 #[derive(Clone, Copy)]
-pub struct Legs {
-    to_source: [f32; 2],
-    to_receiver: [f32; 2],
-    source2: f32,
-    receiver2: f32,
-    /// To the midpoint.
-    pub distance: f32,
-    pub distance2: f32,
+pub struct Groups(pub u32);
+
+impl Iterator for Groups {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let group = std::num::NonZero::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(group as usize)
+    }
 }
 
 #[repr(C, align(64))]
 pub struct Sweep {
-    /// At each vector's first lane, the bits of `ROUNDER` plus the index that it reads in a plane of the bank.
-    starts: [[u32; GROUP]; SPAN],
-    /// How far from its vector's first lane each one reads, wrapping round if backward.
+    /// The arrays down to `rates` are `[vector of the group][group]`. These are the bits of `ROUNDER` plus the
+    /// index, in a plane of the bank, that the vector's first lane reads.
+    starts: [[f32; SPAN]; GROUP],
+    /// On a parabola, lane `k` reads at `lead + k (rate + k bend)` from there.
+    pub leads: [[f32; SPAN]; GROUP],
+    pub rates: [[f32; SPAN]; GROUP],
+    pub bends: [f32; SPAN],
+    /// Otherwise each sample reads this many entries from there, wrapping round if backward, and at this fraction.
     pub picks: [[u32; GROUP]; SPAN],
-    /// Where in its entry each sample falls.
     pub fractions: [[f32; GROUP]; SPAN],
     /// The blend toward the next level at each group's first sample, and its growth with each further one.
     pub blends: [f32; SPAN],
     pub blend_steps: [f32; SPAN],
     /// `ROUNDER` plus the index at which each group's row starts.
     rows: [f32; SPAN],
+    /// The traveltime at each knot, and the squared slope at the first and the last.
+    times: [[f32; SPAN]; 3],
+    slopes2: [[f32; SPAN]; 2],
     spacing: [f32; 2],
     /// The squared slope of the bank's last row.
     top_slope2: f32,
@@ -47,61 +58,31 @@ pub struct Sweep {
     past_the_end: f32,
 }
 
+/// The groups of a span that anything at this squared distance reaches.
 #[inline(always)]
-pub fn groups_in_range<S: Lanes>(simd: S, span: &Span, distance2: f32) -> Range<usize> {
-    // Counting has no branch to mispredict, as a search would.
-    let (distance2, mut reached_until, mut reached_from) = (simd.splat_f32s(distance2), 0, 0);
+pub fn in_range<S: Lanes>(simd: S, span: &Span, distance2: f32) -> Groups {
+    let mut groups = 0;
     for vector in 0..SPAN / S::COUNT {
-        reached_until += simd.count_less(distance2, simd.load(&span.range2_until[vector * S::COUNT..]));
-        reached_from += simd.count_less(distance2, simd.load(&span.range2_from[vector * S::COUNT..]));
+        let group = vector * S::COUNT;
+        groups |= simd.less_bits(simd.splat_f32s(distance2), simd.load(&span.range2[group..])) << group;
     }
-    SPAN - reached_until..reached_from.min(SPAN)
-}
-
-impl Legs {
-    #[inline(always)]
-    pub fn new(column: [f32; 2], spread: &Spread) -> Self {
-        let from = |point: [f32; 2]| [column[0] - point[0], column[1] - point[1]];
-        let square = |[x, y]: [f32; 2]| x * x + y * y;
-        let (to_source, to_receiver) = (from(spread.source), from(spread.receiver));
-        let (source2, receiver2) = (square(to_source), square(to_receiver));
-        let distance2 = square(from(spread.midpoint));
-        Self { to_source, to_receiver, source2, receiver2, distance: distance2.sqrt(), distance2 }
-    }
-
-    /// The squared time of the way down and of the way up.
-    #[inline(always)]
-    fn times2<S: Lanes>(&self, simd: S, vertical2: S::f32s, slowness2: S::f32s) -> [S::f32s; 2] {
-        let down = simd.mul_add_e_f32s(slowness2, simd.splat_f32s(self.source2), vertical2);
-        [down, simd.mul_add_e_f32s(slowness2, simd.splat_f32s(self.receiver2), vertical2)]
-    }
-
-    /// The squared slope of the operator, in samples a bin along the steeper axis.
-    #[inline(always)]
-    fn slope2<S: Lanes>(&self, simd: S, spacing: [f32; 2], vertical2: &[f32], slowness2: &[f32]) -> S::f32s {
-        let slowness2 = simd.load(slowness2);
-        let [down2, up2] = self.times2(simd, simd.load(vertical2), slowness2);
-        let (per_down, per_up) = (simd.inverse_root(down2), simd.inverse_root(up2));
-        let mut slopes = [slowness2; 2];
-        for axis in 0..2 {
-            let down = simd.mul_f32s(simd.splat_f32s(spacing[axis] * self.to_source[axis]), per_down);
-            let up = simd.splat_f32s(spacing[axis] * self.to_receiver[axis]);
-            slopes[axis] = simd.abs_f32s(simd.mul_add_e_f32s(up, per_up, down));
-        }
-        let slope = simd.mul_f32s(simd.max_f32s(slopes[0], slopes[1]), slowness2);
-        simd.mul_f32s(slope, slope)
-    }
+    Groups(groups)
 }
 
 impl Sweep {
     pub fn new(setup: &Setup, spacing: [f32; 2], rows: usize) -> Self {
         Self {
-            starts: [[0; GROUP]; SPAN],
+            starts: [[0.0; SPAN]; GROUP],
+            leads: [[0.0; SPAN]; GROUP],
+            rates: [[0.0; SPAN]; GROUP],
+            bends: [0.0; SPAN],
             picks: [[0; GROUP]; SPAN],
             fractions: [[0.0; GROUP]; SPAN],
             blends: [0.0; SPAN],
             blend_steps: [0.0; SPAN],
             rows: [ROUNDER; SPAN],
+            times: [[0.0; SPAN]; 3],
+            slopes2: [[0.0; SPAN]; 2],
             spacing,
             top_slope2: (1_u32 << (rows - 1)) as f32,
             stride: setup.bank.stride as u32,
@@ -110,26 +91,41 @@ impl Sweep {
         }
     }
 
+    /// The index in a plane of the bank that a vector's first lane reads.
     #[inline(always)]
-    pub fn is_blended(&self, group: usize) -> bool {
-        self.blends[group].to_bits() | self.blend_steps[group].to_bits() != 0
+    pub fn start(&self, vector: usize, group: usize) -> u32 {
+        self.starts[vector][group].to_bits().wrapping_sub(ROUNDER.to_bits())
     }
 
-    /// `vertical2` is `(tau / 2)^2` at both ends of each group.
+    /// `vertical2` is `(tau / 2)^2` at the knots.
     #[inline(always)]
-    pub fn choose_rows<S: Lanes>(&mut self, simd: S, legs: Legs, vertical2: &[[f32; SPAN]; 2], span: &Span) {
-        // Two loops, for the same reason as there are two stages.
+    pub fn visit_knots<S: Lanes>(&mut self, simd: S, legs: Legs, vertical2: &[[f32; SPAN]; 3], span: &Span) {
         for vector in 0..SPAN / S::COUNT {
             let group = vector * S::COUNT;
-            let first = legs.slope2(simd, self.spacing, &vertical2[0][group..], &span.slowness2[0][group..]);
-            let last = legs.slope2(simd, self.spacing, &vertical2[1][group..], &span.slowness2[1][group..]);
-            simd.store(&mut self.blends[group..], first);
-            simd.store(&mut self.blend_steps[group..], last);
+            for knot in 0..3 {
+                let (vertical2, slowness2) =
+                    (simd.load(&vertical2[knot][group..]), simd.load(&span.slowness2[knot][group..]));
+                let time = if knot == 1 {
+                    legs.time(simd, vertical2, slowness2)
+                } else {
+                    let (time, slope2) = legs.time_and_slope2(simd, vertical2, slowness2, self.spacing);
+                    simd.store(&mut self.slopes2[knot / 2][group..], slope2);
+                    time
+                };
+                simd.store(&mut self.times[knot][group..], time);
+            }
         }
+    }
+
+    /// Returns the groups that blend two levels.
+    #[inline(always)]
+    pub fn choose_rows<S: Lanes>(&mut self, simd: S) -> Groups {
         let (one, top) = (simd.splat_f32s(1.0), simd.splat_f32s(self.top_slope2));
+        let mut blended = 0;
         for vector in 0..SPAN / S::COUNT {
             let group = vector * S::COUNT;
-            let (first, last) = (simd.load(&self.blends[group..]), simd.load(&self.blend_steps[group..]));
+            let (first, last) = (simd.load(&self.slopes2[0][group..]), simd.load(&self.slopes2[1][group..]));
+            blended |= simd.less_bits(one, simd.max_f32s(first, last)) << group;
             // Level l is for a squared slope of 2^l, so it is that number's exponent.
             let mean = simd.mul_f32s(simd.add_f32s(first, last), simd.splat_f32s(0.5));
             let exponent = simd.shift_right(simd.bits(simd.min_f32s(simd.max_f32s(mean, one), top)), 23);
@@ -146,33 +142,82 @@ impl Sweep {
             simd.store(&mut self.blends[group..], first);
             simd.store(&mut self.blend_steps[group..], step);
         }
+        Groups(blended)
     }
 
-    /// Returns the group from which on every vector's entries lie in the window that starts at its first lane's.
+    /// Returns the groups whose parabolas are orderly.
+    #[inline(always)]
+    pub fn fit_parabolas<S: Lanes>(&mut self, simd: S) -> Groups {
+        let [_, middle, last] = KNOTS.map(|knot| knot as f32);
+        let mut orderly = 0;
+        for across in 0..SPAN / S::COUNT {
+            let group = across * S::COUNT;
+            let first = simd.load(&self.times[0][group..]);
+            let to_middle = simd.mul_f32s(
+                simd.sub_f32s(simd.load(&self.times[1][group..]), first),
+                simd.splat_f32s(1.0 / middle),
+            );
+            let to_last = simd.mul_f32s(
+                simd.sub_f32s(simd.load(&self.times[2][group..]), first),
+                simd.splat_f32s(1.0 / last),
+            );
+            let bend =
+                simd.mul_f32s(simd.sub_f32s(to_last, to_middle), simd.splat_f32s(1.0 / (last - middle)));
+            let rate = simd.mul_add_e_f32s(bend, simd.splat_f32s(-middle), to_middle);
+            let last_rate = simd.mul_add_e_f32s(bend, simd.splat_f32s(2.0 * last), rate);
+            let rises = simd.less_bits(simd.splat_f32s(ORDERLY_RATES[0]), simd.min_f32s(rate, last_rate));
+            orderly |= (rises
+                & simd.less_bits(simd.max_f32s(rate, last_rate), simd.splat_f32s(ORDERLY_RATES[1])))
+                << group;
+
+            let first = simd.min_f32s(
+                simd.add_f32s(first, simd.splat_f32s(self.shift)),
+                simd.splat_f32s(self.past_the_end),
+            );
+            let row = simd.load(&self.rows[group..]);
+            simd.store(&mut self.bends[group..], bend);
+            for vector in 0..GROUP / S::COUNT {
+                let (mut place, mut rate) = (first, rate);
+                if vector > 0 {
+                    let lane = simd.splat_f32s((vector * S::COUNT) as f32);
+                    let mean_rate = simd.mul_add_e_f32s(bend, lane, rate);
+                    (place, rate) = (
+                        simd.mul_add_e_f32s(mean_rate, lane, first),
+                        simd.mul_add_e_f32s(bend, lane, mean_rate),
+                    );
+                }
+                let start = simd.add_f32s(place, row);
+                simd.store(&mut self.starts[vector][group..], start);
+                simd.store(&mut self.leads[vector][group..], simd.sub_f32s(place, simd.sub_f32s(start, row)));
+                simd.store(&mut self.rates[vector][group..], rate);
+            }
+        }
+        Groups(orderly)
+    }
+
+    /// Works out every sample of `groups`.
     #[inline(always)]
     pub fn find_entries<S: Lanes>(
         &mut self,
         simd: S,
         legs: Legs,
-        live: Range<usize>,
+        groups: Groups,
         tables: &[Group],
         vertical2: &[Line],
-    ) -> usize {
+    ) {
         let (shift, past_the_end) = (simd.splat_f32s(self.shift), simd.splat_f32s(self.past_the_end));
-        let vertical2 = &vertical2[..live.end];
-        let mut all_picks = simd.splat_u32s(0);
-        for group in live.clone() {
-            let row = simd.splat_f32s(self.rows[group]);
+        for group in groups {
+            let (row, table, vertical2) =
+                (simd.splat_f32s(self.rows[group]), &tables[group], &vertical2[group].0);
             for vector in 0..GROUP / S::COUNT {
                 let lane = vector * S::COUNT;
-                let slowness2 = simd.load(&tables[group].slowness2[lane..]);
-                let [down2, up2] = legs.times2(simd, simd.load(&vertical2[group].0[lane..]), slowness2);
-                let place = simd.min_f32s(simd.add_f32s(simd.sum_of_roots(down2, up2), shift), past_the_end);
+                let time =
+                    legs.time(simd, simd.load(&vertical2[lane..]), simd.load(&table.slowness2[lane..]));
+                let place = simd.min_f32s(simd.add_f32s(time, shift), past_the_end);
                 let index = simd.add_f32s(place, row);
-                let start = bytemuck::cast_slice::<_, u32>(&[index])[0];
-                let picks = simd.sub_u32s(simd.bits(index), simd.splat_u32s(start));
-                all_picks = simd.or_u32s(all_picks, picks);
-                self.starts[group][lane] = start;
+                let start = bytemuck::cast_slice::<_, f32>(&[index])[0];
+                let picks = simd.sub_u32s(simd.bits(index), simd.bits(simd.splat_f32s(start)));
+                self.starts[vector][group] = start;
                 simd.store(bytemuck::cast_slice_mut(&mut self.picks[group][lane..]), simd.floats(picks));
                 simd.store(
                     &mut self.fractions[group][lane..],
@@ -180,18 +225,5 @@ impl Sweep {
                 );
             }
         }
-        if simd.are_picks(all_picks) {
-            return live.start;
-        }
-        // Times that run backward belong to far offsets at the top of the image.
-        let is_disorderly =
-            |&group: &usize| self.picks[group].iter().fold(0, |all, pick| all | pick) >= S::COUNT as u32;
-        live.clone().rfind(is_disorderly).map_or(live.start, |group| group + 1)
-    }
-
-    /// The index in a plane of the bank that a vector's first lane reads.
-    #[inline(always)]
-    pub fn start(&self, group: usize, lane: usize) -> u32 {
-        self.starts[group][lane].wrapping_sub(ROUNDER.to_bits())
     }
 }

@@ -78,6 +78,24 @@ fn a_rough_and_laterally_varying_velocity_matches_the_exact_operator() {
 }
 
 #[test]
+fn a_velocity_with_kinks_and_an_inversion_matches_the_exact_operator() {
+    let picks = [(0.0, 1500.0), (0.41, 1500.0), (0.83, 2600.0), (1.3, 2200.0), (2.5, 3000.0)];
+    let vrms = |tau: f64| {
+        let [(t0, v0), (t1, v1)] = *picks.array_windows().find(|[_, next]| tau < next.0).unwrap();
+        v0 + (v1 - v0) * (tau - t0) / (t1 - t0)
+    };
+    for survey in line_and_cube() {
+        let velocity = Array::from_vec((0..survey.nt).map(|k| vrms(k as f64 * survey.dt)).collect());
+        assert_exact(
+            &survey,
+            &survey.noise(survey.geometry().len()),
+            &Velocity::Array(velocity),
+            |_, tau| vrms(tau),
+        );
+    }
+}
+
+#[test]
 fn flat_events_keep_their_time_amplitude_and_wavelet() {
     let flat =
         |survey| Survey { nt: 200, max_offset: 100.0, reflectors: vec![0.6], diffractors: vec![], ..survey };

@@ -1,0 +1,62 @@
+//! The way from a source down to an image point and up to a receiver.
+
+use crate::runtime::simd::Lanes;
+use crate::seismic::migrate::parcel::Spread;
+
+/// A trace as seen from one column.
+#[derive(Clone, Copy)]
+pub struct Legs {
+    to_source: [f32; 2],
+    to_receiver: [f32; 2],
+    source2: f32,
+    receiver2: f32,
+    /// To the midpoint.
+    pub distance: f32,
+    pub distance2: f32,
+}
+
+impl Legs {
+    #[inline(always)]
+    pub fn new(column: [f32; 2], spread: &Spread) -> Self {
+        let from = |point: [f32; 2]| [column[0] - point[0], column[1] - point[1]];
+        let square = |[x, y]: [f32; 2]| x * x + y * y;
+        let (to_source, to_receiver) = (from(spread.source), from(spread.receiver));
+        let (source2, receiver2) = (square(to_source), square(to_receiver));
+        let distance2 = square(from(spread.midpoint));
+        Self { to_source, to_receiver, source2, receiver2, distance: distance2.sqrt(), distance2 }
+    }
+
+    /// The traveltime, for `vertical2 = (tau / 2)^2`.
+    #[inline(always)]
+    pub fn time<S: Lanes>(&self, simd: S, vertical2: S::f32s, slowness2: S::f32s) -> S::f32s {
+        let [down2, up2] = self.times2(simd, vertical2, slowness2);
+        simd.sum_of_roots(down2, up2)
+    }
+
+    /// Also the squared slope of the operator, in samples a bin along the steeper axis.
+    #[inline(always)]
+    pub fn time_and_slope2<S: Lanes>(
+        &self,
+        simd: S,
+        vertical2: S::f32s,
+        slowness2: S::f32s,
+        spacing: [f32; 2],
+    ) -> (S::f32s, S::f32s) {
+        let [down2, up2] = self.times2(simd, vertical2, slowness2);
+        let (per_down, per_up) = (simd.inverse_root(down2), simd.inverse_root(up2));
+        let mut slopes = [slowness2; 2];
+        for axis in 0..2 {
+            let down = simd.mul_f32s(simd.splat_f32s(spacing[axis] * self.to_source[axis]), per_down);
+            let up = simd.splat_f32s(spacing[axis] * self.to_receiver[axis]);
+            slopes[axis] = simd.abs_f32s(simd.mul_add_e_f32s(up, per_up, down));
+        }
+        let slope = simd.mul_f32s(simd.max_f32s(slopes[0], slopes[1]), slowness2);
+        (simd.mul_add_e_f32s(down2, per_down, simd.mul_f32s(up2, per_up)), simd.mul_f32s(slope, slope))
+    }
+
+    #[inline(always)]
+    fn times2<S: Lanes>(&self, simd: S, vertical2: S::f32s, slowness2: S::f32s) -> [S::f32s; 2] {
+        let down = simd.mul_add_e_f32s(slowness2, simd.splat_f32s(self.source2), vertical2);
+        [down, simd.mul_add_e_f32s(slowness2, simd.splat_f32s(self.receiver2), vertical2)]
+    }
+}
