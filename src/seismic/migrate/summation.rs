@@ -18,7 +18,7 @@ use crate::traces::{SampleStore, Traces};
 /// Contributions in a parcel: a few hundredths of a second for one core.
 const PARCEL_CONTRIBUTIONS: f64 = 1e8;
 /// Past this many samples from time zero, float32 traveltimes are too coarse to interpolate with.
-const LATEST_SAMPLE: f64 = 262_144.0;
+const LATEST_SAMPLE: f64 = 250_000.0;
 
 /// What every device is told about a migration.
 pub struct Setup<'a> {

@@ -14,8 +14,6 @@ use crate::seismic::migrate::slab::{GROUP, Group, SPAN, Span, TILE};
 use crate::seismic::migrate::summation::Pass;
 
 const RAMP: [f32; GROUP] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
-/// Keeps the last lane of an orderly parabola from rounding out of its window.
-const JUST_UNDER_ONE: f32 = 0.9997;
 
 pub struct Sum<'a> {
     pub summer: &'a Summer<'a>,
@@ -152,7 +150,7 @@ impl Reader<'_> {
             simd.splat_f32s(sweep.rates[vector][group]),
         );
         let place = simd.mul_add_e_f32s(rate, lanes, simd.splat_f32s(sweep.leads[vector][group]));
-        let picks = simd.mul_add_e_f32s(place, simd.splat_f32s(JUST_UNDER_ONE), rounder);
+        let picks = simd.add_f32s(place, rounder);
         let words = self.window(simd, sweep.start(vector, group), simd.bits(picks));
         (words, simd.sub_f32s(place, simd.sub_f32s(picks, rounder)))
     }

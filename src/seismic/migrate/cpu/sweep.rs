@@ -11,8 +11,8 @@ use crate::seismic::migrate::summation::Setup;
 
 /// Adding 1.5 * 2^23 rounds a float32, and leaves the integer in its low bits.
 pub const ROUNDER: f32 = 12_582_912.0;
-/// The rates of change of a traveltime at which a vector's entries lie in the window that starts at its first.
-const ORDERLY_RATES: [f32; 2] = [0.01, 1.0002];
+/// A traveltime that rises at rates between these starts each vector at its lowest entry, and within the bank.
+const ORDERLY_RATES: [f32; 2] = [0.01, 1.1];
 
 /// Some of a span's groups, a bit each.
 #[derive(Clone, Copy)]
@@ -145,7 +145,7 @@ impl Sweep {
         Groups(blended)
     }
 
-    /// Returns the groups whose parabolas are orderly.
+    /// Returns the groups in which each vector's entries lie in the window that starts at its first.
     #[inline(always)]
     pub fn fit_parabolas<S: Lanes>(&mut self, simd: S) -> Groups {
         let [_, middle, last] = KNOTS.map(|knot| knot as f32);
@@ -166,9 +166,8 @@ impl Sweep {
             let rate = simd.mul_add_e_f32s(bend, simd.splat_f32s(-middle), to_middle);
             let last_rate = simd.mul_add_e_f32s(bend, simd.splat_f32s(2.0 * last), rate);
             let rises = simd.less_bits(simd.splat_f32s(ORDERLY_RATES[0]), simd.min_f32s(rate, last_rate));
-            orderly |= (rises
-                & simd.less_bits(simd.max_f32s(rate, last_rate), simd.splat_f32s(ORDERLY_RATES[1])))
-                << group;
+            let mut fits =
+                rises & simd.less_bits(simd.max_f32s(rate, last_rate), simd.splat_f32s(ORDERLY_RATES[1]));
 
             let first = simd.min_f32s(
                 simd.add_f32s(first, simd.splat_f32s(self.shift)),
@@ -188,9 +187,14 @@ impl Sweep {
                 }
                 let start = simd.add_f32s(place, row);
                 simd.store(&mut self.starts[vector][group..], start);
-                simd.store(&mut self.leads[vector][group..], simd.sub_f32s(place, simd.sub_f32s(start, row)));
+                let lead = simd.sub_f32s(place, simd.sub_f32s(start, row));
+                let last_lane = simd.splat_f32s(S::COUNT as f32 - 1.0);
+                let reach = simd.mul_add_e_f32s(simd.mul_add_e_f32s(bend, last_lane, rate), last_lane, lead);
+                fits &= simd.less_bits(reach, simd.splat_f32s(S::COUNT as f32 - 0.5));
+                simd.store(&mut self.leads[vector][group..], lead);
                 simd.store(&mut self.rates[vector][group..], rate);
             }
+            orderly |= fits << group;
         }
         Groups(orderly)
     }
