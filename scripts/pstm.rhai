@@ -2,8 +2,9 @@
 //! With no --input it migrates a small synthetic line.
 
 let input        = param("input", "", "Prestack SEG-Y or SU file, or a pattern such as 'line*.sgy'");
+let format       = param("format", "", "segy or su, for an --input whose extension does not say");
 let output       = param("output", "image.sgy", "The image: .sgy, .su or .npy");
-let picture      = param("picture", "image.png", "Its picture; '' for none");
+let picture      = param("picture", "image.png", "Its picture: .png, or '' for none");
 let velocity     = param("velocity", "", "RMS velocity: a number, or a .npy file of [time], [i, time] or [i, j, time]");
 let gradient     = param("gradient", 0.0, "Rise of a numeric --velocity for each second of two-way time");
 let aperture     = param("aperture", 0.0, "Largest radius of the operator; 0 for no limit");
@@ -36,6 +37,19 @@ fn rms_velocity(text, gradient, data) {
     if gradient == 0 { v0 } else { v0 + gradient * data[0].data.coords(1) }
 }
 
+/// Refuses at once a file that could not be written after hours of work.
+fn check_output(flag, path, extensions) {
+    let name = path.to_lower().split("/").pop();
+    if !extensions.some(|extension| name.ends_with(extension) && name != extension) {
+        throw #{ message: `cannot tell the format of ${flag} '${path}'`, hint: `end the name in one of ${extensions}` };
+    }
+    assert_writable(path);
+}
+
+check_output("--output", output, [".sgy", ".segy", ".su", ".npy"]);
+if picture != "" {
+    check_output("--picture", picture, [".png"]);
+}
 if velocity == "" {
     if input != "" || gradient != 0 {
         throw #{ message: "the velocity is missing", hint: "add --velocity 2000, or --velocity vrms.npy" };
@@ -43,7 +57,11 @@ if velocity == "" {
     velocity = "1800";
     gradient = 400;
 }
-let data = if input == "" { synthetic_survey(#{ velocity: 1800, gradient: 400 }) } else { read(input) };
+let data = if input == "" {
+    synthetic_survey(#{ velocity: 1800, gradient: 400 })
+} else {
+    read(input, #{ format: given(format) })
+};
 
 let grid = #{ origin: given(origin), step: given(step), shape: given(shape), angle: given(angle) };
 let image = data.migrate(rms_velocity(velocity, gradient, data), #{

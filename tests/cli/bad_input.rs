@@ -67,7 +67,18 @@ fn a_grid_that_misses_the_data_or_is_absurd() {
 }
 
 #[test]
-fn an_output_that_cannot_be_written() {
-    refused(&survey(""), "--velocity 2000 --output gone/image.sgy", "cannot write gone/image.sgy");
-    refused(&survey(""), "--velocity 2000 --output image.xyz", "cannot tell the format");
+fn an_output_that_cannot_be_written_is_found_before_the_input_is_read() {
+    let folder = survey("");
+    std::fs::create_dir(folder.path("folder.sgy")).unwrap();
+    for (parameters, cause) in [
+        ("--output gone/image.sgy", "cannot write gone/image.sgy"),
+        ("--output folder.sgy", "cannot write folder.sgy"),
+        ("--output image.png", "cannot tell the format of --output 'image.png'"),
+        ("--output .sgy", "cannot tell the format of --output"),
+        ("--output=", "cannot tell the format of --output"),
+        ("--picture gone/image.png", "cannot write gone/image.png"),
+        ("--picture image.jpg", "cannot tell the format of --picture 'image.jpg'"),
+    ] {
+        refused(&folder, &format!("--velocity 2000 --input gone.sgy {parameters}"), cause);
+    }
 }

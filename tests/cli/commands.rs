@@ -113,11 +113,6 @@ fn output_that_cannot_be_written_is_a_failure() {
 fn ctrl_c_stops_a_loop_or_a_migration_and_cannot_be_caught() {
     let migration = r#"let t = synthetic_survey(); print(1); loop { try { t.migrate(2000) } catch {} }"#;
     for code in ["print(1); loop { try { loop {} } catch {} }", "print(1); sleep(1000)", migration] {
-        let folder = Folder::new();
-        let child = started(&folder, code);
-        let signal =
-            std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
-        assert!(signal.unwrap().success());
-        Run::from(child.wait_with_output().unwrap()).fails(130, "interrupted");
+        Run::after_ctrl_c(started(&Folder::new(), code)).fails(130, "interrupted");
     }
 }

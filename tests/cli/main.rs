@@ -78,6 +78,13 @@ impl From<std::process::Output> for Run {
 }
 
 impl Run {
+    #[cfg(unix)]
+    fn after_ctrl_c(child: std::process::Child) -> Self {
+        let signal = Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
+        assert!(signal.unwrap().success());
+        child.wait_with_output().unwrap().into()
+    }
+
     #[track_caller]
     fn succeeds(self) -> Self {
         assert_eq!(self.status, Some(0), "{}", self.err);

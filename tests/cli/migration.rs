@@ -1,7 +1,7 @@
 //! scripts/pstm.rhai, and `migrate` as scripts call it.
 
 use crate::Folder;
-use crate::testing::shared;
+use crate::testing::{shared, skip};
 
 /// A flat reflector of amplitude 1 at sample 100 and a diffractor under bin 48 at sample 150.
 const SURVEY: &str = "synthetic_survey(#{ shape: 97, bin: 12.5, fold: 4, max_offset: 400, samples: 200,
@@ -44,7 +44,8 @@ fn a_gradient_and_a_velocity_file_give_the_same_focused_image() {
 #[test]
 fn every_parameter_reaches_the_migration() {
     let folder = with_survey();
-    let line = "demo --input in.sgy --velocity 2200 --aperture 300 --max_dip 50 --bin 12.5 --operator 2d \
+    std::fs::copy(folder.path("in.sgy"), folder.path("in.dat")).unwrap();
+    let line = "demo --input in.dat --format segy --velocity 2200 --aperture 300 --max_dip 50 --bin 12.5 --operator 2d \
         --antialias false --offsets 0,250,500 --stretch_mute 0.3 --origin 900,0 --step 25 --shape 10 --angle 180";
     folder.run_line(line).succeeds();
     let check = r#"let image = read("image.sgy");
@@ -108,4 +109,45 @@ fn a_stack_with_junk_coordinates_migrates_by_its_bin() {
         let likeness = mean(image * input) / sqrt(mean(image**2) * mean(input**2));
         assert(likeness > 0.5 && energy > 0.25 && energy < 1.1, [likeness, energy]);";
     migrate_field_file("npra_31_81.sgy", "--velocity 2500 --bin 16.76 --aperture 1500", check);
+}
+
+#[test]
+fn every_device_gives_the_same_image_of_marine_shots() {
+    let Some(path) = shared("data/field/viking_small.segy") else { return };
+    let folder = Folder::new();
+    if folder.run_line("devices").succeeds().out.contains("No GPU adapter") {
+        return skip("no GPU adapter was found");
+    }
+    for device in ["cpu", "gpu", "both"] {
+        let line =
+            format!("demo --velocity 1500 --gradient 200 --picture= --device {device} --output {device}.sgy");
+        let words = line.split(' ').chain(["--input", path.to_str().unwrap()]);
+        folder.run(&words.collect::<Vec<_>>()).succeeds();
+    }
+    let check = r#"let cpu = read("cpu.sgy");
+        assert(max(cpu) > 0);
+        assert_close(read("gpu.sgy"), cpu, 0.005);
+        assert_close(read("both.sgy"), cpu, 0.005);"#;
+    folder.script(check).succeeds();
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_during_a_migration_leaves_no_file() {
+    use std::io::{BufRead, BufReader};
+
+    let (folder, temporary) = (with_survey(), Folder::new());
+    // Minutes of work, on an image that goes to a scratch file.
+    let line = "demo --input in.sgy --velocity 2000 --origin 0,0 --step 0.005 --shape 200000 \
+        --device cpu --threads 1 --memory 16M";
+    let mut command = folder.command(&line.split_whitespace().collect::<Vec<_>>());
+    let mut child = command.env("TMPDIR", temporary.path("")).spawn().unwrap();
+    let mut plan = String::new();
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut plan).unwrap();
+    assert!(plan.starts_with("migrate: "), "{plan}");
+
+    let run = crate::Run::after_ctrl_c(child);
+    assert_eq!(run.out, "");
+    run.fails(130, "interrupted");
+    assert_eq!((folder.files(), temporary.files()), (vec!["in.sgy".to_owned()], vec![]));
 }

@@ -2,7 +2,7 @@
 
 use rhai::Dynamic;
 
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::formats::{self, Data, HeaderPlace, ReadOptions, WriteOptions};
 use crate::plot::{self, Subject};
 use crate::runtime::Runtime;
@@ -61,6 +61,14 @@ pub const TOPIC: Topic = Topic {
             ],
             example: r#"synthetic_survey(#{ shape: 40, fold: 1 }).plot("example.png", #{ title: "Line 12" });"#,
             body: plot,
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "assert_writable(path)",
+            doc: "Stops the script unless a file can be written at `path`, and changes nothing there. \
+                  Before long work, it finds a missing folder at once. It does not look at the extension.",
+            example: r#"assert_writable("example.sgy");"#,
+            body: assert_writable,
             ..Function::PLAIN
         },
     ],
@@ -134,4 +142,14 @@ fn plot(call: &mut Call) -> Result<Dynamic> {
     call.runtime
         .timed("plot", || plot::write(call.runtime, subject, path.as_deref(), &options))
         .map(Dynamic::from)
+}
+
+fn assert_writable(call: &mut Call) -> Result<Dynamic> {
+    // The file is begun and given up, so that whatever would stop `write` from beginning stops this too.
+    let mut begun = false;
+    let outcome = call.runtime.create(&call.next().path()?, |_| {
+        begun = true;
+        Err(Error::new("only a trial"))
+    });
+    if begun { Ok(Dynamic::UNIT) } else { outcome.map(Dynamic::from) }
 }
