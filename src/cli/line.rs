@@ -86,6 +86,13 @@ impl Line {
                 None => rest.push(word),
             }
         }
+        // `run --help FILE` asks about the script too.
+        if let [command, help, _] = &rest[..]
+            && (command == "run" || command == "demo")
+            && (help == "--help" || help == "-h")
+        {
+            rest.swap(1, 2);
+        }
         let is_flag =
             |index: usize| rest.get(index).is_some_and(|word| word.to_string_lossy().starts_with('-'));
         let ours = match rest.first().and_then(|word| word.to_str()) {

@@ -88,6 +88,9 @@ impl Terminal {
             let bar = work.bar.get_or_insert_with(|| new_bar(label, total));
             bar.set_position(done);
             bar.set_message(status());
+            // The bar leaves the cursor at the right edge. From there the echo of Ctrl-C would start a new line,
+            // and that line would be cleared instead of the bar's.
+            let _ = io::stderr().write_all(b"\r");
         } else if !self.is_terminal && elapsed >= work.next_line {
             work.next_line = elapsed + elapsed.min(LOG_INTERVALS[1]);
             write_error(&format!("{label}: {}", status()));

@@ -63,6 +63,7 @@ fn help_describes_the_script_without_running_it() {
         assert!(help.contains(part), "{help}");
     }
     assert!(!help.contains("60.0, false"));
+    assert_eq!(Folder::with("a.rhai", SCRIPT).run_line("run --help a.rhai").succeeds().out, help);
 }
 
 #[test]
