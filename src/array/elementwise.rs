@@ -41,6 +41,28 @@ operations! {
     }
 }
 
+impl BinaryOp {
+    /// The arithmetic on two floats, or None for a comparison or logic.
+    /// Rounding a float64 result gives float32 arithmetic exactly, so one set of functions serves both.
+    pub fn on_reals(self) -> Option<fn(f64, f64) -> f64> {
+        Some(match self {
+            Self::Add => |a, b| a + b,
+            Self::Subtract => |a, b| a - b,
+            Self::Multiply => |a, b| a * b,
+            Self::Divide => |a, b| a / b,
+            Self::FloorDivide => |a, b| {
+                let rest = remainder(a, b);
+                if rest.is_finite() { ((a - rest) / b).round() } else { a / b }
+            },
+            Self::Remainder => remainder,
+            Self::Power => f64::powf,
+            Self::Minimum => minimum,
+            Self::Maximum => maximum,
+            _ => return None,
+        })
+    }
+}
+
 /// An error names the operation.
 pub fn binary(runtime: &Runtime, op: BinaryOp, a: &Operand, b: &Operand) -> Result<Array> {
     use BinaryOp::*;
@@ -141,26 +163,9 @@ impl Pair<'_> {
         }
     }
 
-    /// Rounding a float64 result gives float32 arithmetic exactly, so one set of functions serves both.
     fn reals<T: Element + Into<f64>>(&self) -> Result<Values> {
-        let function: fn(f64, f64) -> f64 = match self.op {
-            BinaryOp::Add => |a, b| a + b,
-            BinaryOp::Subtract => |a, b| a - b,
-            BinaryOp::Multiply => |a, b| a * b,
-            BinaryOp::Divide => |a, b| a / b,
-            BinaryOp::FloorDivide => |a, b| {
-                let rest = remainder(a, b);
-                if rest.is_finite() { ((a - rest) / b).round() } else { a / b }
-            },
-            BinaryOp::Remainder => remainder,
-            BinaryOp::Power => f64::powf,
-            BinaryOp::Minimum => minimum,
-            BinaryOp::Maximum => maximum,
-            _ => {
-                return Err(
-                    undefined(T::DTYPE).hint("put each comparison in brackets, as in (a > 0) & (a < 1)")
-                );
-            }
+        let Some(function) = self.op.on_reals() else {
+            return Err(undefined(T::DTYPE).hint("put each comparison in brackets, as in (a > 0) & (a < 1)"));
         };
         self.map(&mut |a: T, b: T| T::narrow(function(a.into(), b.into()).into()))
     }
@@ -189,7 +194,8 @@ fn spread<'a, T>(values: &'a ndarray::ArrayRefD<T>, shape: &[usize]) -> ndarray:
     values.broadcast(shape).expect("the shape was made from the operands")
 }
 
-fn remainder(a: f64, b: f64) -> f64 {
+/// With the sign of the divisor.
+pub fn remainder(a: f64, b: f64) -> f64 {
     let rest = a % b;
     if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
 }

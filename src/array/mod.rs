@@ -12,7 +12,7 @@ mod tests;
 mod values;
 
 pub use axis::Axis;
-pub use elementwise::{BinaryOp, UnaryOp, binary, choose, unary};
+pub use elementwise::{BinaryOp, UnaryOp, binary, choose, remainder, unary};
 pub use index::{Index, Selection};
 pub use operand::Operand;
 pub use reduce::Reduction;

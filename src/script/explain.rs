@@ -27,7 +27,14 @@ pub fn syntax(error: &ParseError, tokens: &Tokens, source: &Source) -> Diagnosti
         }
         other => Error::new(sentence(&other.to_string())),
     };
-    if let Some(hint) = place.and_then(|index| spelling_hint(tokens, index)) {
+    let hint = match &**cause {
+        ParseErrorType::Reserved(word) if word.starts_with(char::is_alphabetic) => {
+            Some("choose another name; as a map's key, it can go in double quotes")
+        }
+        _ => place.and_then(|index| spelling_hint(tokens, index)),
+    };
+    let lacks_semicolon = matches!(&**cause, ParseErrorType::MissingToken(token, _) if token == ";");
+    if let Some(hint) = hint.or(lacks_semicolon.then_some("end the statement before this with ;")) {
         error = error.hint(hint);
     }
     let mut diagnostic = Diagnostic::at(error, source, if at_end { end } else { *position });
@@ -55,6 +62,7 @@ fn spelling_hint(tokens: &Tokens, index: usize) -> Option<&'static str> {
         (Some(Token::LeftBracket), Token::Colon) => {
             "write a range with two dots, as in a[1..5] or a[[.., 2]]"
         }
+        (Some(Token::LeftBracket), Token::DoubleColon) => "write a step with range, as in a[range(.., 2)]",
         (Some(Token::LeftBrace), Token::Colon) => "a map starts with #, as in #{ aperture: 3000 }",
         (Some(Token::LeftParen), Token::Equals | Token::Colon) => {
             "options go in a map after the other arguments, as in #{ aperture: 3000 }"
@@ -62,8 +70,11 @@ fn spelling_hint(tokens: &Tokens, index: usize) -> Option<&'static str> {
         (Some(Token::MapStart), Token::Equals) => "a map's entry has a colon, as in #{ aperture: 3000 }",
         (_, Token::Period) => "a decimal point needs a digit before it, as in 0.5",
         (_, Token::Reserved(symbol)) if symbol.starts_with('#') => "a comment starts with //",
-        (_, Token::Reserved(word)) if word.starts_with(char::is_alphabetic) => {
-            "choose another name; as a map's key, it can go in double quotes"
+        (_, Token::Identifier(word)) if ["and", "or"].contains(&word.as_str()) => {
+            "write && and ||, or between masks & and |"
+        }
+        (_, Token::Identifier(_)) if matches!(tokens::before(tokens, index), Token::Identifier(word) if **word == "def") => {
+            "write a function as fn f(x) { .. }"
         }
         (_, Token::LexError(cause)) => match &**cause {
             LexError::MalformedChar(_) => "a string goes in double quotes",
@@ -117,8 +128,8 @@ fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Source) 
             let mut types = types.split(['[', ']']).map(|name| kind_named(name.trim()));
             match (types.next().unwrap_or_default(), types.next()) {
                 (owner @ (show::ARRAY | show::TRACES), Some("a range")) => {
-                    Error::new(format!("{owner} cannot be indexed by range(..)"))
-                        .hint("write a[0..8], or for a step a[arange(0, 8, 2)]")
+                    Error::new(format!("{owner} cannot be indexed by a range of floats"))
+                        .hint("div(a, b) divides to an integer")
                 }
                 (owner, Some(index)) => Error::new(format!("{owner} cannot be indexed by {index}")),
                 (owner, None) => Error::new(format!("{owner} cannot be indexed")),
@@ -136,6 +147,8 @@ fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Source) 
             };
             Error { hint: hint.map(String::from), ..Error::new(format!("expected {wanted}, not {found}")) }
         }
+        ErrorFor(_) => Error::new("`for` needs a range, a list, an array or a string")
+            .hint("count instead, as in for i in 0..t.len()"),
         ErrorArrayBounds(length, index, _) => {
             Error::new(format!("index {index} is outside a list of length {length}"))
         }
@@ -175,15 +188,34 @@ fn wrong_call(call: &str, interpreter: &Interpreter) -> Error {
             _ => error,
         };
     }
+    if name.starts_with("anon$") {
+        return Error::new("this closure takes another number of arguments than it is given");
+    }
     let known = signatures(interpreter);
     let forms: Vec<&str> = known.iter().filter(|form| form.0 == name).map(|form| form.1.as_str()).collect();
     if forms.is_empty() {
         // Ours come first, and so win a tie.
-        return Error::unknown("function", name, known.iter().map(|form| form.0.as_str()));
+        let error = Error::unknown("function", name, known.iter().map(|form| form.0.as_str()));
+        return if interpreter.scope.get(name).is_some_and(|value| value.flatten_clone().is_fnptr()) {
+            error.hint(format!("call a closure as {name}.call(..)"))
+        } else if bindings::properties().any(|property| property.name == name) {
+            error.hint(format!("`{name}` is a property: write .{name} with no brackets"))
+        } else {
+            error
+        };
     }
     let given = if types.is_empty() { "no arguments".to_owned() } else { format!("({})", types.join(", ")) };
-    Error::new(format!("`{name}` cannot be called with {given}"))
-        .hint(format!("call it as {}", forms.join("\nor ")))
+    // Otherwise the hint for `tan(a)` would be to call it as tan(x).
+    let is_of_numbers = forms.iter().all(|form| form[name.len()..].starts_with("(x"));
+    let is_ours = bindings::functions().any(|function| function.name() == name)
+        || interpreter.functions.iter_functions().any(|function| function.name == name);
+    Error::new(format!("`{name}` cannot be called with {given}")).hint(match name {
+        "print" => "put the values in one string, as in print(`${a} and ${b}`)".to_owned(),
+        _ if is_of_numbers && !is_ours && types.contains(&show::ARRAY) => {
+            format!("`{name}` takes plain numbers; write a.to_list().map(|x| ..) to call it on each")
+        }
+        _ => format!("call it as {}", forms.join("\nor ")),
+    })
 }
 
 /// The name and signature of every function: the script's, ours, then Rhai's.
@@ -215,6 +247,8 @@ fn unknown_variable(name: &str, interpreter: &Interpreter, source: &Source) -> E
     error.hint(match outside {
         Some((_, true, _)) => format!("a function reaches the constant as global::{name}"),
         Some(_) => format!("a function sees only its arguments, so pass `{name}` to it"),
+        None if name.starts_with("global::") => "global:: reaches only a top-level const".to_owned(),
+        None if ["True", "False"].contains(&name) => format!("write {}", name.to_lowercase()),
         None if name.eq_ignore_ascii_case("pi") => "write PI()".to_owned(),
         None if functions.iter().any(|function| function.0 == name) => {
             format!("`{name}` is a function; to make a variable, write let {name} = ..")

@@ -6,8 +6,11 @@
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
 
-use rhai::{AST, ASTNode, Dynamic, Engine, Expr, FnPtr, Module, NativeCallContext, Token};
+use rhai::{
+    AST, ASTNode, Dynamic, Engine, EvalAltResult, Expr, FnPtr, Module, NativeCallContext, Position, Token,
+};
 
+use super::bindings;
 use super::catalogue::{Access, Outcome, add_native};
 use super::tokens::{self, Renames, Tokens};
 
@@ -46,10 +49,21 @@ pub fn bind(engine: &mut Engine, functions: &AST, tokens: &Tokens) -> Renames {
         }
         renames.extend(places.into_iter().map(|index| (index, alias.clone())));
     }
-    if !renames.is_empty() {
+    let replaced = bindings::functions().filter_map(|built_in| arities.get_key_value(built_in.name()));
+    for (name, arities) in replaced.filter(|(name, _)| !uses_this(functions, name)) {
+        arities.iter().for_each(|&arity| hide_built_in(&mut module, name, arity));
+    }
+    if !module.is_empty() {
         engine.register_global_module(module.into());
     }
     renames
+}
+
+/// `list.map(f)` tries `item.f()`, which finds a native, and calls the script's `f(item)` only if there is none.
+fn hide_built_in(module: &mut Module, name: &str, arity: usize) {
+    add_native(module, name, &vec![TypeId::of::<Dynamic>(); arity], Access::Copy, |context, _| {
+        Err(EvalAltResult::ErrorFunctionNotFound(context.fn_name().to_owned(), Position::NONE).into())
+    });
 }
 
 fn forward(context: &NativeCallContext, name: &str, values: &mut [&mut Dynamic]) -> Outcome {

@@ -13,14 +13,16 @@ mod parameters;
 mod reference;
 mod show;
 mod source;
+mod stepped;
+mod stock;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use rhai::module_resolvers::DummyModuleResolver;
-use rhai::packages::{self, Package};
 use rhai::{AST, Dynamic, Engine, Module, OptimizationLevel, Position, Scope, Token};
 
 pub use diagnostic::Diagnostic;
@@ -82,9 +84,11 @@ impl Interpreter {
         show::name_types(&mut engine);
 
         // A later module wins over an earlier one.
-        engine.register_global_module(stock_functions().into());
+        engine.register_global_module(stock::functions().into());
         let mut ours = Module::new();
+        stock::register_replacements(&mut ours);
         numbers::register(&mut ours);
+        stepped::register(&mut ours);
         show::register(&mut ours);
         bindings::register(&mut ours, &host);
         engine.register_global_module(ours.into());
@@ -118,24 +122,19 @@ impl Interpreter {
     pub fn run(&mut self, script: Script) -> Result<Option<String>, Diagnostic> {
         *lock(&self.host.parameters) = script.parameters.clone();
         self.history = format!("{}\n", script.source.text().trim_end_matches('\n'));
-        let ast = self.functions.merge(&script.ast);
+        let ast = self.functions.merge(&self.earlier_constants()).merge(&script.ast);
         self.functions = ast.clone_functions_only();
         match self.engine.eval_ast_with_scope::<Dynamic>(&mut self.scope, &ast) {
             Ok(value) => Ok((!value.is_unit()).then(|| show::text(&value))),
             Err(error) => Err(explain::failure(*error, self, &script)),
         }
     }
-}
 
-/// Rhai's own library, without byte strings and bit fields.
-fn stock_functions() -> Module {
-    let mut module = Module::new();
-    packages::CorePackage::init(&mut module);
-    packages::LogicPackage::init(&mut module);
-    packages::BasicMathPackage::init(&mut module);
-    packages::BasicArrayPackage::init(&mut module);
-    packages::BasicMapPackage::init(&mut module);
-    packages::BasicTimePackage::init(&mut module);
-    packages::MoreStringPackage::init(&mut module);
-    module
+    /// Rhai forgets `global::K` when a script ends, so each constant is declared again.
+    fn earlier_constants(&self) -> AST {
+        let names = self.scope.iter_raw().map(|(name, ..)| name);
+        let constants = BTreeSet::from_iter(names.filter(|name| self.scope.is_constant(name) == Some(true)));
+        let declarations: String = constants.iter().map(|name| format!("const {name} = {name};")).collect();
+        self.engine.compile(declarations).unwrap_or_default()
+    }
 }

@@ -7,6 +7,7 @@ use rhai::{Dynamic, ImmutableString, Map, Module};
 use super::arguments::number;
 use super::catalogue::{Access, add_native};
 use super::show::kind;
+use crate::array;
 use crate::error::{Error, Result, bail};
 
 type Comparison = fn(&f64, &f64) -> bool;
@@ -21,7 +22,7 @@ pub fn register(module: &mut Module) {
         operator(module, symbol, [int; 2], move |a, b| rule(integer(a), integer(b)));
     }
     for types in with_a_float {
-        operator(module, "%", types, |a, b| Ok(float_remainder(float(a), float(b)).into()));
+        operator(module, "%", types, |a, b| Ok(array::remainder(float(a), float(b)).into()));
         operator(module, "**", types, |a, b| Ok(float(a).powf(float(b)).into()));
         // Rhai compares floats with a tolerance.
         for (symbol, compare) in ORDERINGS.into_iter().chain(EQUALITIES) {
@@ -78,11 +79,6 @@ fn remainder(a: i64, b: i64) -> Result<Dynamic> {
     check_divisor(b)?;
     let rest = a.wrapping_rem(b);
     Ok(if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest }.into())
-}
-
-fn float_remainder(a: f64, b: f64) -> f64 {
-    let rest = a % b;
-    if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
 }
 
 fn check_divisor(divisor: i64) -> Result<()> {

@@ -7,6 +7,7 @@ use std::ops::Range;
 use rhai::{Dynamic, Engine, FloatWrapper, Module};
 
 use super::catalogue::{Access, add_native};
+use super::stepped::SteppedRange;
 use crate::array::Array;
 use crate::traces::Traces;
 
@@ -20,10 +21,11 @@ pub fn name_types(engine: &mut Engine) {
     // Rhai's `type_of` calls a list "array".
     engine.register_type_with_name::<Array>("ndarray");
     engine.register_type_with_name::<Traces>("traces");
+    engine.register_type_with_name::<SteppedRange>("range");
 }
 
 pub fn register(module: &mut Module) {
-    for owner in [TypeId::of::<Array>(), TypeId::of::<Traces>()] {
+    for owner in [TypeId::of::<Array>(), TypeId::of::<Traces>(), TypeId::of::<SteppedRange>()] {
         for name in ["print", "debug", "to_string", "to_debug"] {
             add_native(module, name, &[owner], Access::Copy, |_, values| Ok(text(values[0]).into()));
         }
@@ -86,6 +88,8 @@ fn quoted(value: &Dynamic) -> String {
         FloatWrapper::new(number).to_string()
     } else if let Some(range) = value.read_lock::<Range<i64>>() {
         format!("{:?}", *range)
+    } else if let Some(range) = value.read_lock::<SteppedRange>() {
+        range.to_string()
     } else if value.is_variant() {
         kind(value).to_owned()
     } else if value.is_unit() {

@@ -23,6 +23,18 @@ fn variables_and_functions_outlast_an_error() {
 }
 
 #[test]
+fn a_function_reaches_the_constants_of_earlier_entries() {
+    let [_, _, first, _, second] = enter([
+        "const K = 5; let x = 1;",
+        "fn f() { global::K }",
+        "let y = 2; f() + x + y",
+        "const K = 7;",
+        "const J = 10; fn g() { global::J } f() + g() + K",
+    ]);
+    assert_eq!([first, second].map(|value| value.unwrap().unwrap()), ["8", "24"]);
+}
+
+#[test]
 fn an_error_in_an_earlier_entry_shows_that_line() {
     let [.., last] = enter(["1\n", "fn broken(x) {\n    x / 0\n}\n", "not ) parsed\n", "broken(1)\n"]);
     let text = last.unwrap_err().to_string();

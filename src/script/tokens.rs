@@ -83,6 +83,10 @@ pub fn check(tokens: &Tokens) -> Result<(), Located> {
                 let error = Error::new("a decimal point needs a digit after it");
                 return Err((error.hint("write 1e3 or 1.0e3, not 1.e3"), *position));
             }
+            _ if is_ordering(token) && is_ordering(at(tokens, sum_end(tokens, index + 1))) => {
+                let error = Error::new("comparisons cannot be chained");
+                return Err((error.hint("write (0 < x) & (x < 9)"), *position));
+            }
             _ => continue,
         };
         if *at(tokens, end) == Token::PowerOf {
@@ -125,6 +129,21 @@ fn ends_value(token: &Token) -> bool {
             | RightBracket
             | Unit
     )
+}
+
+fn is_ordering(token: &Token) -> bool {
+    use Token::*;
+    matches!(token, LessThan | LessThanEqualsTo | GreaterThan | GreaterThanEqualsTo)
+}
+
+/// The index after terms with arithmetic between them.
+fn sum_end(tokens: &Tokens, start: usize) -> usize {
+    use Token::*;
+    let mut end = operand_end(tokens, start);
+    while matches!(at(tokens, end), Plus | Minus | Multiply | Divide | Modulo | PowerOf) {
+        end = operand_end(tokens, end + 1);
+    }
+    end
 }
 
 /// The index after a term with its signs, calls, indexes and properties.

@@ -10,6 +10,7 @@ use crate::error::{Result, bail, nearest};
 use crate::runtime::Runtime;
 use crate::script::arguments::{Argument, from_array};
 use crate::script::catalogue::{Access, INDEX_GET, INDEX_SET, add_native};
+use crate::script::stepped::SteppedRange;
 use crate::traces::Traces;
 
 type Getter = fn(&Runtime, Dynamic, Argument) -> Result<Dynamic>;
@@ -35,6 +36,7 @@ pub fn register(module: &mut Module, runtime: &Runtime) {
         TypeId::of::<f64>(),
         TypeId::of::<Range<i64>>(),
         TypeId::of::<RangeInclusive<i64>>(),
+        TypeId::of::<SteppedRange>(),
         TypeId::of::<rhai::Array>(),
         TypeId::of::<Array>(),
     ];
@@ -58,19 +60,27 @@ pub fn register(module: &mut Module, runtime: &Runtime) {
     });
 }
 
-fn along_one_axis(index: Argument) -> Result<Index> {
+/// A range in any of its spellings.
+fn slice(index: &Argument) -> Option<Index> {
     if let Some(Range { start, end }) = index.get::<Range<i64>>() {
-        Ok(Index::Range { start, end, step: 1 })
+        Some(Index::Range { start, end, step: 1 })
     } else if let Some(range) = index.get::<RangeInclusive<i64>>() {
         let end = if *range.end() == -1 { i64::MAX } else { range.end().saturating_add(1) };
-        Ok(Index::Range { start: *range.start(), end, step: 1 })
+        Some(Index::Range { start: *range.start(), end, step: 1 })
+    } else {
+        index.get().map(SteppedRange::index)
+    }
+}
+
+fn along_one_axis(index: Argument) -> Result<Index> {
+    if let Some(slice) = slice(&index) {
+        Ok(slice)
     } else if index.value.is_float() {
         index.integer().map(Index::At).map_err(|error| error.hint("div(a, b) divides to an integer"))
     } else {
         index.value.as_int().map(Index::At).map_err(|_| {
-            index
-                .mismatch("an integer or a range")
-                .hint("a list has an entry for each axis; take(a, rows) picks rows")
+            let hint = "a list has an entry for each axis; take(a, positions, #{ axis: 1 }) picks along one";
+            index.mismatch("an integer or a range of integers").hint(hint)
         })
     }
 }
@@ -92,10 +102,10 @@ fn set_part(runtime: &Runtime, array: &mut Dynamic, index: Argument, value: Argu
 
 fn get_traces(runtime: &Runtime, traces: Dynamic, index: Argument) -> Result<Dynamic> {
     let traces = traces.cast::<Traces>();
-    let selected = if index.value.is::<Range<i64>>() || index.value.is::<RangeInclusive<i64>>() {
+    let selected = if let Some(slice) = slice(&index) {
         let [start, end, step] = [0, traces.len() as i64, 1].map(Into::into);
         let rows = Array::arange(runtime, start, end, step, Some(DType::Int64))?;
-        traces.select_by(&rows.select(runtime, &selection(index)?)?)
+        traces.select_by(&rows.select(runtime, &Selection::Axes(vec![slice]))?)
     } else {
         let rows =
             index.array(runtime).map_err(|error| error.hint("t.data[[rows, samples]] slices the samples"))?;

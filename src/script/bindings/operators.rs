@@ -70,7 +70,9 @@ fn operator(runtime: &Runtime, op: BinaryOp, a: Dynamic, b: Dynamic) -> Result<D
 }
 
 pub fn binary(runtime: &Runtime, op: BinaryOp, a: Argument, b: Argument) -> Result<Dynamic> {
-    let traces = match (on_samples(op), a.get::<Traces>(), b.get::<Traces>()) {
+    // Arithmetic gives traces. Comparisons work on `t.data`.
+    let on_samples = op.on_reals().map(|function| move |a: f32, b: f32| function(a.into(), b.into()) as f32);
+    let traces = match (on_samples, a.get::<Traces>(), b.get::<Traces>()) {
         (Some(function), Some(traces), _) => with_traces(runtime, &traces, b, function),
         (Some(function), _, Some(traces)) => with_traces(runtime, &traces, a, move |x, y| function(y, x)),
         _ => {
@@ -87,20 +89,6 @@ pub fn operands<const N: usize>(runtime: &Runtime, arguments: [Argument; N]) -> 
     let operands = arguments.iter().map(|argument| argument.operand(runtime));
     let operands = operands.map(|operand| if has_array { operand } else { Ok(operand?.exact().into()) });
     Ok(operands.collect::<Result<Vec<_>>>()?.try_into().expect("one for each argument"))
-}
-
-/// The operations that give traces. The others work on `t.data`.
-fn on_samples(op: BinaryOp) -> Option<fn(f32, f32) -> f32> {
-    Some(match op {
-        BinaryOp::Add => |a, b| a + b,
-        BinaryOp::Subtract => |a, b| a - b,
-        BinaryOp::Multiply => |a, b| a * b,
-        BinaryOp::Divide => |a, b| a / b,
-        BinaryOp::Power => f32::powf,
-        BinaryOp::Minimum => |a, b| if a < b || a.is_nan() { a } else { b },
-        BinaryOp::Maximum => |a, b| if a > b || a.is_nan() { a } else { b },
-        _ => return None,
-    })
 }
 
 fn with_traces(

@@ -75,3 +75,51 @@ for (value, index) in unique([5, 5]) { print(`${index}: ${value}`); }
 // --- a list with something else in it
 array([1, "two"])
 // error: `values` must hold only numbers, but holds a string
+
+// --- a range with a step is a slice
+let a = arange(8).with_axes([#{ origin: 1, step: 0.5 }]);
+assert(a[range(0, 8, 2)].to_list() == [0, 2, 4, 6] && a[range(1, -1, 3)].to_list() == [1, 4]);
+assert(a[range(.., 3)].to_list() == [0, 3, 6] && a[range(5.., 2)].to_list() == [5, 7] && a[range(4, 2, 1)].len() == 0);
+assert(a[range(.., -3)].to_list() == [7, 4, 1] && a[range(6, 2, -2)].to_list() == [6, 4]);
+assert(a[range(2, -1, -1)].to_list() == [2, 1, 0] && a[range(2.., -1)].to_list() == [2, 1, 0]);
+assert_close([a[range(2, 8, 2)].coords(0), a[range(.., -3)].coords(0)], [[2, 3, 4], [4.5, 3, 1.5]]);
+let b = zeros([2, 4]);
+b[[1, range(0, 4, 2)]] = [5, 6]; b[range(0, 2, 2)] += 1;
+assert_close(b, [[1, 1, 1, 1], [5, 0, 6, 0]]);
+
+// --- and still counts
+let seen = [];
+for each in [range(0, 5, 2), range(3, 0, -2), range(1..3, 1), range(2, 2, 1), range(0, 5, -1)] {
+    for i in each { seen.push(i); }
+}
+for i in range(9223372036854775806, 9223372036854775807, 5) { seen.push(-1); }
+assert(seen == [0, 2, 4, 3, 1, 1, 2, -1] && type_of(range(0, 5, 2)) == "range");
+print(range(0, 5, 2));
+range(0, 5, 0)
+// prints: range(0, 5, 2)
+// error: the step is zero
+
+// --- a slice with a quotient for its end
+ones(5)[range(0, 5 / 2, 2)]
+// error: cannot be indexed by a range of floats
+// hint: div(a, b)
+
+// --- a chain of comparisons is not a mask that is true everywhere
+let a = arange(9);
+assert(sum(1 < a & a < 5) == 3 && sum((1 < a) < 1) == 2 && all((1 < a) == (a > 1)));
+assert(a[if 1 < 2 { 3 } else { 4 }] < 5 && [1 < 2, 3 < 4].len() == 2);
+
+// --- it is refused
+let a = arange(9);
+1 < abs(a[1..]) * 2 -1 <= 5
+// error: comparisons cannot be chained
+// hint: &
+
+// --- an array is not just absent from a list
+arange(5) in [3, 4]
+// error: a list cannot be searched for an array
+// hint: |
+
+// --- in JSON an array is a list
+print(#{ a: [arange(2)], b: #{ c: ones([1, 1]) }, r: range(0, 4, 2) }.to_json());
+// prints: {"a":[[0,1]],"b":{"c":[[1.0]]},"r":"range(0, 4, 2)"}

@@ -23,6 +23,12 @@ fn migrate(a, b) { "mine" }
 assert(sum(ones(2)) == "mine" && ones(2).sum() == "mine" && [1].len() == "mine" && 1.migrate(2) == "mine");
 assert(ones(2).len == 2 && ones(2).mean() == 1);
 
+// --- and when it is passed by name
+fn mean(a) { "mine" }
+fn minimum(a, b) { `${a} ${b}` }
+assert([[1, 2]].map(mean) == ["mine"] && [1, 2].reduce(minimum, 0) == "0 1 2");
+assert(mean([1, 3], #{}) == 2 && [1].mean() == "mine");
+
 // --- with another number of arguments the built-in is still there
 fn push(a, b, c) { "mine" }
 let list = [];

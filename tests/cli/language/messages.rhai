@@ -143,3 +143,76 @@ ones([4, 9]).migrate(2000, #{ grid: #{ line: [[0, 0], [9, 9]], step: 1, angle: 3
 // --- a point that is not one
 ones([4, 9]).migrate(2000, #{ grid: #{ line: [[0, 0], [9]], step: 1 } })
 // error: `grid.line[1]` needs two numbers, not 1
+
+// --- a missing semicolon, also before a reserved word
+let x = 1
+print(x);
+// error: expected ';'
+// hint: end the statement before this
+
+// --- a reserved word as a variable
+let new = 1;
+// error: reserved
+// hint: choose another name
+
+// --- a step with colons
+let a = ones(4); a[::2]
+// error: unexpected '::'
+// hint: range(.., 2)
+
+// --- Python's and
+if true and true {}
+// error: expected '{'
+// hint: &&
+
+// --- Python's def
+def f(x): return x
+// error: expected ';'
+// hint: fn f(x)
+
+// --- Python's True
+#{ antialias: True }
+// error: unknown variable `True`
+// hint: write true
+
+// --- printing two values
+print("traces", 3)
+// error: `print` cannot be called with (a string, an integer)
+// hint: one string
+
+// --- a property used as a function
+ones(2).shape()
+// error: unknown function `shape`
+// hint: is a property
+
+// --- a closure called by its name
+let twice = |x| 2 * x; twice(1)
+// error: unknown function `twice`
+// hint: twice.call(..)
+
+// --- a closure with too many arguments
+[1].map(|a, b, c| a)
+// error: this closure takes another number of arguments
+
+// --- a function of plain numbers given an array
+to_degrees(ones(2))
+// error: cannot be called with (an array)
+// hint: takes plain numbers
+
+// --- a loop over traces
+for trace in traces(ones([2, 2])) {}
+// error: `for` needs
+// hint: 0..t.len()
+
+// --- a variable reached as a constant
+let k = 1; fn f() { global::k } f()
+// error: unknown variable `global::k`
+// hint: only a top-level const
+
+// --- exit(0) ends a script
+print(1); exit(0); print(2);
+// prints: 1
+
+// --- and another status is not success
+exit(3)
+// error: exit(3)

@@ -10,6 +10,7 @@ assert(t[1..3].rows() == [1, 2] && t[2..].rows() == [2, 3] && t[-2..].rows() == 
 assert(t[-1].rows() == [3] && t[[3, 0, 3]].rows() == [3, 0, 3] && t[abs(t["offset"]) < 150].rows() == [1, 3]);
 assert(t.sort_by("offset").rows() == [0, 3, 1, 2] && t.sort_by(["-offset"]).rows() == [2, 1, 3, 0]);
 assert(concatenate([t[3], t[0..2]]).rows() == [3, 0, 1] && t[0..99].len() == 4);
+assert(t[range(1, 4, 2)].rows() == [1, 3] && t[range(.., -1)].rows() == [3, 2, 1, 0]);
 
 // --- headers keep map coordinates exactly
 let t = traces(ones([2, 1])); let before = t;
@@ -23,6 +24,8 @@ let b = traces(ones([2, 2]), #{ dt: 1, headers: #{ cdp: [8, 9] } });
 assert_close(10 - 2 * a + b / 2, [[8.5, 6.5], [4.5, 2.5]]);
 assert_close([a * [1, 10], a * [[1], [10]], sqrt(abs(-a)**2)], [[[1, 20], [3, 40]], [[1, 2], [30, 40]], a]);
 assert((a - b)["cdp"].to_list() == [1, 2] && ([1, 1] * a).dt == 1 && max(a) == 4 && sum(a > 1) == 3);
+assert_close([-a % 3, div(a, 2)], [[[2, 1], [0, 2]], [[0, 1], [1, 2]]]);
+assert(type_of(a % 3) == "traces" && type_of(div(a, 2)) == "traces");
 
 // --- time axes that differ
 traces(ones([1, 2]), #{ dt: 0.004 }) + traces(ones([1, 2]), #{ dt: 0.002 })

@@ -1,0 +1,64 @@
+//! Rhai's own library, and those of its functions that would mislead here.
+
+use std::any::TypeId;
+
+use rhai::packages::{self, Package};
+use rhai::{Dynamic, EvalAltResult, Map, Module, Position};
+
+use super::arguments::to_list;
+use super::catalogue::{Access, add_native};
+use super::show;
+use crate::array::Array;
+use crate::error::{Result, bail};
+use crate::traces::Traces;
+
+/// Without byte strings and bit fields.
+pub fn functions() -> Module {
+    let mut module = Module::new();
+    packages::CorePackage::init(&mut module);
+    packages::LogicPackage::init(&mut module);
+    packages::BasicMathPackage::init(&mut module);
+    packages::BasicArrayPackage::init(&mut module);
+    packages::BasicMapPackage::init(&mut module);
+    packages::BasicTimePackage::init(&mut module);
+    packages::MoreStringPackage::init(&mut module);
+    module
+}
+
+pub fn register_replacements(module: &mut Module) {
+    // Rhai takes a comparison that gives a mask for false. `in` calls `contains`.
+    for sought in [TypeId::of::<Array>(), TypeId::of::<Traces>()] {
+        for name in ["contains", "index_of"] {
+            add_native(module, name, &[TypeId::of::<rhai::Array>(), sought], Access::Copy, |_, values| {
+                bail!("a list cannot be searched for {}", show::kind(values[1]);
+                    hint: "for a mask, write (a == 3) | (a == 4)")
+            });
+        }
+    }
+    // Rhai's makes the number the script's value, so the shell would see success.
+    add_native(module, "exit", &[TypeId::of::<i64>()], Access::Copy, |_, values| match values[0].as_int() {
+        Ok(0) => Err(EvalAltResult::Exit(Dynamic::UNIT, Position::NONE).into()),
+        _ => bail!("the script called exit({})", values[0];
+            hint: "a script that fails has status 1; to say why, write throw \"the reason\""),
+    });
+    // Rhai's writes the name of the Rust type for a value that it does not know.
+    add_native(module, "to_json", &[TypeId::of::<Map>()], Access::Copy, |_, values| {
+        make_plain(values[0])?;
+        Ok(rhai::format_map_as_json(&values[0].take().cast()).into())
+    });
+}
+
+/// Turns arrays into lists, and other values that JSON lacks into their text.
+fn make_plain(value: &mut Dynamic) -> Result<()> {
+    *value = value.take().flatten();
+    if value.is::<Array>() {
+        *value = to_list(&value.take().cast())?.into();
+    } else if value.is_variant() {
+        *value = show::text(value).into();
+    } else if value.is_array() {
+        value.as_array_mut().iter_mut().flat_map(|list| list.iter_mut()).try_for_each(make_plain)?;
+    } else if let Ok(mut map) = value.as_map_mut() {
+        map.values_mut().try_for_each(make_plain)?;
+    }
+    Ok(())
+}
