@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use super::Runtime;
 use crate::error::{Error, Result};
 
+/// Unix's `EMFILE`.
+const TOO_MANY_OPEN_FILES: i32 = 24;
+
 /// An open file that many threads may read or write at once, each at its own offset.
 /// It keeps its contents when its path is written over.
 #[derive(Debug)]
@@ -28,7 +31,11 @@ impl Runtime {
                 if kind.is_dir() { "it is a folder" } else { "it is not a regular file" },
             ));
         }
-        let file = File::open(path).map_err(failed)?;
+        let file = File::open(path).map_err(|cause| match cause.raw_os_error() {
+            Some(TOO_MANY_OPEN_FILES) if cfg!(unix) => failed(cause)
+                .hint("each file of a survey stays open: allow more first, as in `ulimit -n 10000`"),
+            _ => failed(cause),
+        })?;
         let len = file.metadata().map_err(failed)?.len();
         Ok(SharedFile { file, path: path.to_owned(), len })
     }

@@ -96,7 +96,8 @@ pub fn survey(runtime: &Runtime, options: &Options) -> Result<Traces> {
         store.write(first, &block)?;
         progress.advance(traces as u64);
     }
-    with_headers(Traces::from_store(store, Sampling::time(samples, options.dt, 0.0)), options)
+    let traces = Traces::from_store(store, Sampling::time(samples, options.dt, 0.0));
+    with_headers(traces.with_length_unit("m"), options)
 }
 
 fn with_headers(mut traces: Traces, options: &Options) -> Result<Traces> {
@@ -364,7 +365,9 @@ mod tests {
         let (runtime, options) =
             (Runtime::default(), Options { shape: [3, 4], bin: [25.0, 10.0], ..only(&[], &[]) });
         let names = ["cdp", "iline", "xline", "cdpx", "cdpy", "offset", "sx", "sy", "gx", "gy"];
-        let columns = survey(&runtime, &options).unwrap().columns(&runtime, names).unwrap();
+        let traces = survey(&runtime, &options).unwrap();
+        assert_eq!(traces.length_unit(), "m");
+        let columns = traces.columns(&runtime, names).unwrap();
         let row = columns.map(|column| column.cast::<f64>().unwrap()[12]);
         assert_eq!(row, [7.0, 2.0, 3.0, 25.0, 20.0, 600.0, -275.0, 20.0, 325.0, 20.0]);
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ndarray::{ArcArray, IxDyn};
 use rayon::prelude::*;
 
-use super::{Provenance, SampleSource, Sampling, Traces};
+use super::{SampleSource, Sampling, Traces};
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -46,7 +46,7 @@ impl Traces {
         let sampling = sampling_of(count, &samples.axes()[leading.len()], &options)?;
         let source = Arc::new(InMemory { samples: samples.cast()?, count });
         let traces = Self::without_headers(source, leading.iter().product(), sampling);
-        let is_section = leading.len() == 2 || (leading.len() == 1 && !samples.axes()[0].is_index());
+        let is_section = leading.len() == 2 || (leading.len() == 1 && !counts_only(&samples.axes()[0]));
         if is_section && options.headers.is_empty() {
             return traces.with_bins_of(samples);
         }
@@ -70,15 +70,14 @@ impl Traces {
         }
         for (number, (axis, name)) in leading.iter().zip(["cdpx", "cdpy"]).enumerate() {
             let (length_unit, factor) = match axis.unit.as_str() {
-                "" if !axis.is_index() => ("", 1.0),
+                "" if !counts_only(axis) => ("", 1.0),
                 "m" => ("m", 1.0),
                 "km" => ("m", 1e3),
                 "ft" => ("ft", 1.0),
                 _ => continue,
             };
             let positions = index(number).map(|i| factor * axis.coordinate(i)).collect();
-            traces = traces.with_column(name, Array::from_vec(positions))?;
-            traces.provenance = Arc::new(Provenance { length_unit, ..Provenance::default() });
+            traces = traces.with_column(name, Array::from_vec(positions))?.with_length_unit(length_unit);
         }
         Ok(traces)
     }
@@ -106,6 +105,12 @@ impl Traces {
     }
 }
 
+/// Whether an axis holds no lengths or times. A slice moves the origin of one that counts, and it still only counts.
+fn counts_only(axis: &Axis) -> bool {
+    let counted = ["sample", "trace", "cdp", "iline", "xline"];
+    axis.is_index() || (axis.unit.is_empty() && counted.contains(&axis.label.as_str()))
+}
+
 /// Times become seconds; any other unit is kept. An axis with no unit is time unless it is labelled depth.
 fn sampling_of(count: usize, axis: &Axis, options: &TraceOptions) -> Result<Sampling> {
     let (unit, steps) = match axis.unit.as_str() {
@@ -117,8 +122,9 @@ fn sampling_of(count: usize, axis: &Axis, options: &TraceOptions) -> Result<Samp
         "ps" => ("s", 1e12),
         other => (other, 1.0),
     };
-    let dt = options.dt.or((!axis.is_index()).then(|| axis.step / steps));
-    let t0 = options.t0.unwrap_or(axis.origin / steps);
+    let measured = |value: f64| (!counts_only(axis)).then_some(value / steps);
+    let dt = options.dt.or(measured(axis.step));
+    let t0 = options.t0.or(measured(axis.origin)).unwrap_or(0.0);
     Sampling::check(dt, Some(t0))?;
     Ok(Sampling { count, dt, t0, unit: unit.to_owned() })
 }

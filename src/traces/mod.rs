@@ -144,12 +144,18 @@ impl Traces {
         Self { provenance: Arc::new(provenance), ..self }
     }
 
+    /// Says that lengths are in "m" or "ft", or with "" that their unit is unknown. Nothing is converted.
+    pub fn with_length_unit(mut self, unit: &'static str) -> Self {
+        Arc::make_mut(&mut self.provenance).length_unit = unit;
+        self
+    }
+
     pub fn provenance(&self) -> &Provenance {
         &self.provenance
     }
 
     /// "m", "ft", or "" when the file does not say.
-    pub fn length_unit(&self) -> &str {
+    pub fn length_unit(&self) -> &'static str {
         self.provenance.length_unit
     }
 

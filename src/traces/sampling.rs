@@ -38,8 +38,8 @@ impl Sampling {
         match (self.dt, self.unit.as_str()) {
             (None, _) => Axis::new("sample", "", 0.0, 1.0),
             (Some(dt), "s") => Axis::new("time", "s", self.t0, dt),
-            (Some(dt), "") => Axis::new("", "", self.t0, dt),
-            (Some(dt), unit) => Axis::new("depth", unit, self.t0, dt),
+            (Some(dt), unit @ ("km" | "m" | "cm" | "mm" | "ft")) => Axis::new("depth", unit, self.t0, dt),
+            (Some(dt), unit) => Axis::new("", unit, self.t0, dt),
         }
     }
 

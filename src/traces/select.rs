@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Traces;
 use super::columns::{Columns, take};
 use super::rows::Rows;
+use super::{Provenance, Traces};
 use crate::array::{Array, DType, Element};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -112,7 +112,13 @@ impl Traces {
             let is_whole = pieces.iter().all(|piece| piece.dtype() == DType::Int64);
             Ok((name.to_owned(), if is_whole { joined::<i64>(&pieces) } else { joined::<f64>(&pieces) }?))
         });
+        let provenance = Provenance {
+            length_unit: sets.iter().map(Self::length_unit).find(|unit| !unit.is_empty()).unwrap_or(""),
+            has_extra_headers: sets.iter().any(|set| set.provenance.has_extra_headers),
+            ..first.provenance().clone()
+        };
         Ok(Self {
+            provenance: Arc::new(provenance),
             samples: Rows::join(&sets.iter().map(|set| &set.samples).collect::<Vec<_>>()),
             headers: Rows::join(&sets.iter().map(|set| &set.headers).collect::<Vec<_>>()),
             columns: Columns::new(assigned.collect::<Result<_>>()?),

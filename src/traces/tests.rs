@@ -144,3 +144,19 @@ fn samples_that_cannot_fit_in_memory_are_refused_at_once() {
     let huge = numbered(1000).on_axis(&runtime, &Sampling::time(1 << 40, 0.004, 0.0)).unwrap();
     assert_refused(huge.data(&runtime), "select fewer traces");
 }
+
+#[test]
+fn sliced_axes_that_count_give_no_times_or_positions() {
+    let axes = vec![Axis::new("trace", "", 5.0, 1.0), Axis::new("sample", "", 2.0, 1.0)];
+    let slice = Array::from_shape(&[2, 3], vec![0.0_f32; 6]).unwrap().with_axes(axes).unwrap();
+    let made = |dt| Traces::from_array(&slice, TraceOptions { dt, ..TraceOptions::default() }).unwrap();
+    assert_eq!(made(None).sampling().dt, None);
+    assert_eq!(*made(Some(0.004)).sampling(), Sampling::time(3, 0.004, 0.0));
+    assert_eq!(column(&made(None), "cdpx"), [0.0; 2]);
+}
+
+#[test]
+fn only_an_axis_of_length_is_called_depth() {
+    let label = |unit: &str| Sampling { unit: unit.to_owned(), ..Sampling::time(3, 2.0, 0.0) }.axis().label;
+    assert_eq!(["s", "m", "ft", "Hz"].map(label), ["time", "depth", "depth", ""]);
+}

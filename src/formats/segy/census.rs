@@ -25,11 +25,11 @@ impl Stamp {
         Self { samples: header.stored(field!(ns)) as usize, interval: header.stored(field!(dt)) as u16 }
     }
 
-    /// Unlike the first header in both numbers: not just stale or empty, but something else's bytes.
+    /// Unlike the first header in both numbers, and neither is merely empty: it may be something else's bytes.
     pub fn is_junk(self, first: Self, layout: &Layout) -> bool {
         layout.starts.is_none()
             && ![0, first.samples, layout.samples].contains(&self.samples)
-            && self.interval != first.interval
+            && ![0, first.interval].contains(&self.interval)
     }
 
     /// The stricter test for a file known to be damaged, where zeros may be samples too.

@@ -47,16 +47,32 @@ pub fn examine(runtime: &Runtime, file: &SharedFile, layout: &Layout, census: &C
 /// Whether traces are misaligned in a file whose size fits, rather than having headers that are empty or stale.
 fn has_slipped(file: &SharedFile, layout: &Layout, census: &Census) -> Result<bool> {
     let first = census.first;
-    if census.first_junk.is_some() && first.samples == layout.samples {
-        return Ok(true);
+    for row in [census.first_doubtful, census.first_junk].into_iter().flatten() {
+        if is_displaced(file, layout, first, row)? {
+            return Ok(true);
+        }
     }
-    census.first_doubtful.map_or(Ok(false), |row| is_displaced(file, layout, first, row))
+    match census.first_junk {
+        Some(row) if first.samples == layout.samples => Ok(!resembles_first(file, layout, row)?),
+        _ => Ok(false),
+    }
+}
+
+/// Headers share most of their bytes, even those of files that were joined. Samples and noise do not.
+fn resembles_first(file: &SharedFile, layout: &Layout, row: usize) -> Result<bool> {
+    let (mut first, mut other) = ([0; HEADER_BYTES], [0; HEADER_BYTES]);
+    file.read_at(layout.start_of(0), &mut first)?;
+    file.read_at(layout.start_of(row), &mut other)?;
+    Ok(first.iter().zip(&other).filter(|(a, b)| a == b).count() > HEADER_BYTES / 2)
 }
 
 /// Whether the count and interval of a row's header lie near their place, and not at it.
 /// This finds a slip that leaves zeros where they should be.
 fn is_displaced(file: &SharedFile, layout: &Layout, first: Stamp, row: usize) -> Result<bool> {
-    if row == 0 || first.samples == 0 || first.interval == 0 {
+    // A count with no interval turns up by chance, so it counts only in a file known to be damaged.
+    let is_telling =
+        first.interval != 0 || (!layout.fits() && layout.header_at(file, layout.start_of(row))?.is_some());
+    if row == 0 || first.samples == 0 || !is_telling {
         return Ok(false);
     }
     let place = |row| layout.start_of(row) + field!(ns).bytes().start as u64;
@@ -99,8 +115,8 @@ fn damaged(mut layout: Layout, misplaced: Option<usize>) -> (Layout, Error) {
         // Bytes were lost or added somewhere after the header before it, so that trace is unsound too.
         Some(row) => {
             let (sound, start) = (row.saturating_sub(1), layout.start_of(row));
-            let trace = named(sound);
-            (sound, format!("the file is misaligned in {trace}: no trace header follows it at byte {start}"))
+            let (trace, next) = (named(sound), named(row));
+            (sound, format!("the file is misaligned in {trace}: the header of {next} is not at byte {start}"))
         }
         None => {
             let (trace, left_over) = (named(layout.len()), layout.left_over());

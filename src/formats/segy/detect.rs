@@ -9,7 +9,7 @@ use crate::error::{Error, Result, bail};
 use crate::formats::{Format, ReadOptions};
 use crate::runtime::Runtime;
 use crate::runtime::files::SharedFile;
-use crate::traces::fields::{FIELDS, Family};
+use crate::traces::fields::{FIELDS, Family, field};
 use crate::traces::header::{ByteOrder, Dialect, HEADER_BYTES};
 
 const ORDERS: [ByteOrder; 2] = [ByteOrder::Big, ByteOrder::Little];
@@ -59,7 +59,7 @@ pub fn detect(
         _ if options.format.is_some() => false,
         Ok(segy) if segy.layout.fits() && su_support < Support::Size => false,
         Ok(segy) => named == Format::Su || (su_support == Support::Count && !segy.layout.fits()),
-        Err(_) => named == Format::Su || su_support >= Support::Size,
+        Err(_) => named == Format::Su || su_support > Support::None,
     };
     if is_su { su.map(as_su) } else { segy }
 }
@@ -72,12 +72,14 @@ fn support(file: &SharedFile, layout: &Layout) -> Result<Support> {
         }
         _ => (false, false),
     };
+    // In SU every header holds its own count, so a size that the second one contradicts is chance.
+    let size_tells = layout.dialect != Dialect::Su || layout.len() == 1;
     Ok(match (layout.fits(), same_count) {
         (true, true) => Support::SizeAndCount,
         (false, true) => Support::Count,
-        (true, false) => Support::Size,
-        (false, false) if same_interval => Support::Interval,
-        (false, false) => Support::None,
+        (true, false) if size_tells => Support::Size,
+        _ if same_interval => Support::Interval,
+        _ => Support::None,
     })
 }
 
@@ -105,6 +107,7 @@ fn su_layout(file: &SharedFile, options: &ReadOptions) -> Result<(Support, Layou
         }
         // A count such as 514 reads the same both ways; then the wrong order shows in wild or large numbers.
         let shared = FIELDS.iter().filter(|field| field.is_in(Family::Su) && field.is_in(Family::Segy));
+        let shared = shared.filter(|&field| field != field!(ns));
         let header_bits: u32 = shared.map(|field| (first.stored(field).abs() as u64 + 1).ilog2()).sum();
         let doubt = (wild_samples(file, &layout)?, header_bits);
         readings.push(((std::cmp::Reverse(support(file, &layout)?), doubt), layout));
@@ -239,7 +242,7 @@ fn first_trace_places(
     let room = (file.len() - FILE_HEADER_BYTES) / RECORD_BYTES as u64;
     let mut record = vec![0; (file.len() - FILE_HEADER_BYTES).min(HEADER_BYTES as u64) as usize];
     file.read_at(FILE_HEADER_BYTES, &mut record)?;
-    let text_follows = text::is_text(&record);
+    let (text_follows, numbers_follow) = (text::is_text(&record), text::is_numbers(&record));
 
     let declared = header.get(binary::TEXT_RECORDS) as i16;
     let mut records = u64::try_from(declared).ok().filter(|&records| records <= room);
@@ -251,7 +254,7 @@ fn first_trace_places(
             if text::is_end_stanza(&record) {
                 records = Some(index + 1);
                 break;
-            } else if !text_follows {
+            } else if numbers_follow {
                 break;
             }
         }
@@ -263,7 +266,7 @@ fn first_trace_places(
     }
     places.extend(records.map(|records| (after(records), records)));
     if !text_follows {
-        places.push((FILE_HEADER_BYTES, 0));
+        places.insert(if numbers_follow { 0 } else { places.len() }, (FILE_HEADER_BYTES, 0));
     }
     match declared {
         _ if !places.is_empty() => Ok(places),

@@ -78,6 +78,11 @@ pub fn is_text(bytes: &[u8]) -> bool {
     written > 0 && !bytes[..written].contains(&0)
 }
 
+/// Whether bytes are surely not text: they have NULs, and small numbers that neither character set prints.
+pub fn is_numbers(bytes: &[u8]) -> bool {
+    !is_text(bytes) && bytes.iter().any(|byte| (1..=4).contains(byte))
+}
+
 /// The text header of traces that came with none.
 pub fn new_header() -> Vec<u8> {
     let mut text = vec![0; RECORD_BYTES];

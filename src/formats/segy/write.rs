@@ -51,7 +51,7 @@ pub fn write(
     let mut warnings = losses.warnings(format);
     let sampling = traces.sampling();
     if traces.provenance().has_extra_headers {
-        warnings.push("dropped the extra headers of each trace; only the standard one is written".to_owned());
+        warnings.push("dropped rev 2's extra trace headers; only the standard one is written".to_owned());
     }
     if sampling.dt.is_none() {
         warnings.push("the traces have no sample interval, so the file has none".to_owned());

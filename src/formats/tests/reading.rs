@@ -57,9 +57,12 @@ fn traces_of_different_lengths_are_padded() {
     for lengths in [&[10, 25, 5, 25][..], &[20, 10, 30], &[30, 30, 12], &[5, 300]] {
         let (file, longest) = (Segy::of_lengths(lengths), *lengths.iter().max().unwrap());
         let declared_longest = file.clone().binary(3221, 2, longest as i64);
-        for (name, bytes) in
-            [("a.sgy", file.bytes()), ("b.sgy", declared_longest.bytes()), ("a.su", file.traces.concat())]
-        {
+        for (name, bytes) in [
+            ("a.sgy", file.bytes()),
+            ("b.sgy", declared_longest.bytes()),
+            ("a.su", file.traces.concat()),
+            ("su.segy", file.traces.concat()),
+        ] {
             let desk = Desk::new();
             let traces = desk.traces(&desk.save(name, &bytes), &plainly()).unwrap();
             assert_eq!(desk.samples(&traces), padded(lengths, longest), "{name} {lengths:?}");
@@ -107,6 +110,29 @@ fn a_misaligned_file_salvages_no_junk() {
             assert_eq!(desk.samples(&desk.open_with(&bytes, salvaging()).unwrap()), ramps(row, 100));
         }
     }
+}
+
+#[test]
+fn odd_headers_in_a_file_whose_size_fits_are_damage_only_when_they_are_not_headers() {
+    let desk = Desk::new();
+    let from_third =
+        |stamp| Segy::new(5, 40).header(115, 4, move |row| if row < 2 { 40 << 16 | 4000 } else { stamp });
+    assert_eq!(desk.samples(&desk.open(&from_third(99 << 16))), ramps(5, 40));
+    desk.assert_quiet();
+    assert_eq!(desk.samples(&desk.open(&from_third(99 << 16 | 2000))), ramps(5, 40));
+    desk.assert_warned("from trace 2 on");
+
+    let mut overwritten = Segy::new(5, 40);
+    overwritten.traces[3].iter_mut().zip(0_usize..).for_each(|(byte, k)| *byte = (37 * k % 251) as u8);
+    assert_refused(desk.open_with(&overwritten.bytes(), plainly()), &["misaligned", "header of trace 3"]);
+}
+
+#[test]
+fn a_slip_near_the_end_is_found_without_an_interval() {
+    let desk = Desk::new();
+    let mut file = Segy::new(4, 100).header(117, 2, |_| 0);
+    file.traces[2].truncate(600);
+    assert_eq!(desk.samples(&desk.open_with(&file.bytes(), salvaging()).unwrap()), ramps(2, 100));
 }
 
 #[test]
@@ -227,7 +253,9 @@ fn junk_in_the_binary_header_never_blocks_reading() {
         file().binary(3505, 2, -300),
         rev_2().binary(3269, 4, 77).binary(3507, 2, 3).binary(3521, 8, 4000).binary(3529, 4, 1),
     ];
-    for (index, file) in files.iter().enumerate() {
+    // Ten of these traces are as long as an extended header, so only their bytes show that they are not one.
+    let without_counts = file().binary(3505, 2, 1).header(115, 4, |_| 0);
+    for (index, file) in files.iter().chain([&without_counts]).enumerate() {
         assert_eq!(desk.samples(&desk.open(file)), ramps(30, 20), "file {index}");
     }
 }
@@ -244,6 +272,20 @@ fn extended_headers_and_trailers_are_skipped() {
     file.head.extend(record("((SEG: EndText))"));
     file.traces.push(record("((A trailer))"));
     assert_eq!(desk.samples(&desk.open(&file)), ramps(3, 7));
+}
+
+#[test]
+fn extended_headers_may_hold_nuls() {
+    let desk = Desk::new();
+    let padded = |text: &str, to| text.bytes().chain(std::iter::repeat(0)).take(to).collect::<Vec<u8>>();
+    for first in [vec![0; 3200], padded("A CARD", 80).repeat(40)] {
+        for (declared, count) in [(-1, 100), (-1, 0), (2, 100), (2, 0)] {
+            let mut file = Segy::new(3, 100).binary(3505, 2, declared).header(115, 2, |_| count);
+            file.head.extend([first.clone(), padded("((SEG: EndText))", 3200)].concat());
+            assert_eq!(desk.samples(&desk.open(&file)), ramps(3, 100), "{declared}, {count}");
+        }
+    }
+    desk.assert_quiet();
 }
 
 #[test]
@@ -300,6 +342,17 @@ fn su_with_a_count_that_reads_the_same_both_ways_finds_its_order() {
     }
     let forced = desk.open_with(&big.concat(), ReadOptions { endian: Some(ByteOrder::Little), ..plainly() });
     assert_eq!(forced.unwrap().sampling().dt, Some(0.040975));
+}
+
+#[test]
+fn su_is_not_swapped_for_a_size_that_fits_by_chance() {
+    let desk = Desk::new();
+    // Swapped, 2048 samples are 8, and 31 traces of those have the same size.
+    let mut trace = Segy::new(1, 2048).header(1, 4, |_| 0).traces.concat();
+    trace[240..].fill(0);
+    let traces = desk.traces(&desk.save("whole.su", &trace), &plainly()).unwrap();
+    assert_eq!((traces.len(), traces.sampling()), (1, &Sampling::time(2048, 0.004, 0.0)));
+    assert_refused(desk.read(&desk.save("cut.su", &trace[..10 * 272]), &plainly()), &["cut short"]);
 }
 
 #[test]
@@ -369,6 +422,18 @@ fn a_pattern_or_a_list_reads_as_one_survey() {
         desk.traces(&desk.save("a[1].su", &Segy::new(2, 2).traces.concat()), &plainly()).unwrap().len(),
         2
     );
+}
+
+#[test]
+fn joined_traces_keep_what_a_later_file_says() {
+    let desk = Desk::new();
+    let mut later = Segy::new(2, 7).binary(3255, 2, 2).binary(3501, 2, 0x0200).binary(3507, 4, 1);
+    later.traces.iter_mut().for_each(|trace| _ = trace.splice(240..240, [0xee; 240]));
+    desk.save("1.sgy", &Segy::new(2, 7).bytes());
+    desk.save("2.sgy", &later.bytes());
+    let written = desk.round_trip(&desk.traces(&desk.path("?.sgy"), &plainly()).unwrap(), "out.sgy");
+    assert_eq!((written.length_unit(), desk.samples(&written)), ("ft", ramps(2, 7).repeat(2)));
+    desk.assert_warned("extra trace headers");
 }
 
 #[test]
