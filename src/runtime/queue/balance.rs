@@ -21,7 +21,7 @@ struct Pace {
     last_turn: f64,
     busy_until: f64,
     started: bool,
-    retired: bool,
+    aside: bool,
 }
 
 impl Pace {
@@ -38,22 +38,22 @@ impl Balance {
     /// Brings every device back for another job, keeping its measured speed.
     pub fn restart(&mut self) {
         for device in &mut self.devices {
-            (device.retired, device.busy_until) = (false, 0.0);
+            (device.aside, device.busy_until) = (false, 0.0);
         }
     }
 
     /// Whether `device` should wait while others are short of prepared pieces, as it competes with preparation.
     pub fn yields_to_preparation(&self, device: usize) -> bool {
-        self.devices[device].on_cores && self.devices.iter().any(|other| !other.on_cores && !other.retired)
+        self.devices[device].on_cores && self.devices.iter().any(|other| !other.on_cores && !other.aside)
     }
 
     /// How many of the `left` pieces, each of `work`, `device` takes at time `now`; `ready` is at least 1.
-    /// Zero retires it from this job, which never happens to the last device while pieces are left.
+    /// Zero makes it stand aside until it asks again, which never happens to all while pieces are left.
     pub fn take(&mut self, device: usize, now: f64, work: f64, left: usize, ready: usize) -> usize {
         let count = self.wanted(device, now, work, left).min(ready).min(left);
         let pace = &mut self.devices[device];
         pace.started = true;
-        pace.retired = count == 0;
+        pace.aside = count == 0;
         pace.busy_until = now + pace.rate().map_or(0.0, |rate| count as f64 * work / rate);
         count
     }
@@ -70,7 +70,7 @@ impl Balance {
         let Some(rate) = own.rate() else { return 1 };
         let others = || {
             let active =
-                self.devices.iter().enumerate().filter(|&(index, other)| index != device && !other.retired);
+                self.devices.iter().enumerate().filter(|&(index, other)| index != device && !other.aside);
             active.map(|(_, other)| other)
         };
         let measured = || others().filter_map(|other| Some((other, other.rate()?)));
@@ -175,6 +175,19 @@ mod tests {
     fn a_software_adapter_leaves_the_cores_to_the_cpu() {
         let outcome = simulate(&[true, true], 10_000, |device, _| [50.0, 1000.0][device]);
         assert_eq!(outcome.pieces, [1, 9_999]);
+    }
+
+    #[test]
+    fn a_device_comes_back_when_another_only_seemed_fast() {
+        let mut balance = Balance::new([false, true]);
+        // A GPU's first turn only queues its piece.
+        for (device, seconds) in [(0, 1e-4), (1, 0.1)] {
+            assert_eq!(balance.take(device, 0.0, 1.0, 100, 100), 1);
+            balance.finished(device, 1.0, seconds);
+        }
+        assert_eq!(balance.take(1, 0.1, 1.0, 98, 98), 0);
+        balance.finished(0, 4.0, 0.5);
+        assert_eq!(balance.take(1, 0.6, 1.0, 94, 94), 1);
     }
 
     #[test]

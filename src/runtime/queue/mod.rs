@@ -141,7 +141,9 @@ impl<'a, P: Send> Running<'a, P> {
             let (now, left, ready) = (self.start.elapsed(), state.left, state.ready.len());
             let count = state.balance.take(device, now.as_secs_f64(), self.job.work, left, ready);
             if count == 0 {
-                break;
+                // The others' speeds are estimates, so ask again when they have changed.
+                drop(self.changed.wait(state));
+                continue;
             }
             state.left -= count;
             let pieces: Vec<P> = state.ready.drain(..count).collect();

@@ -15,8 +15,8 @@ use crate::runtime::queue::{Job, Queue, Worker};
 use crate::runtime::{Crew, Device, DeviceShare, Event, Runtime, Timing, units};
 use crate::traces::{SampleStore, Traces};
 
-/// Contributions in a parcel: a few hundredths of a second for one core.
-const PARCEL_CONTRIBUTIONS: f64 = 1e8;
+/// Contributions in a parcel: about a fiftieth of a second for one core.
+const PARCEL_CONTRIBUTIONS: f64 = 4e7;
 /// Past this many samples from time zero, float32 traveltimes are too coarse to interpolate with.
 const LATEST_SAMPLE: f64 = 250_000.0;
 

@@ -44,18 +44,28 @@ fn gpu_and_both_agree_with_the_cpu() {
     }
 }
 
+fn assert_crew_agrees_with_the_cpu(crew: &Crew) {
+    let runtime = runtime(Device::Cpu);
+    assert_agrees_with_the_cpu(|data, velocity, options| {
+        let plan = Plan::new(&runtime, data, velocity, options).unwrap();
+        let sums = Setup::new(&runtime, &plan).unwrap().sum(data, crew, Instant::now()).unwrap();
+        samples(&runtime, &plan.image_traces(data, sums).unwrap())
+    });
+}
+
 #[test]
 fn every_instruction_set_gives_the_same_image() {
-    let runtime = runtime(Device::Cpu);
     for vectors in Vectors::available() {
         println!("{}", vectors.name());
-        assert_agrees_with_the_cpu(|data, velocity, options| {
-            let plan = Plan::new(&runtime, data, velocity, options).unwrap();
-            let crew = Crew { gpus: Vec::new(), cpu: Some(vectors) };
-            let sums = Setup::new(&runtime, &plan).unwrap().sum(data, &crew, Instant::now()).unwrap();
-            samples(&runtime, &plan.image_traces(data, sums).unwrap())
-        });
+        assert_crew_agrees_with_the_cpu(&Crew { gpus: Vec::new(), cpu: Some(vectors) });
     }
+}
+
+#[test]
+fn the_sums_of_several_gpus_add_up() {
+    let Some(runtime) = gpu() else { return };
+    let gpu = runtime.crew(0.0).unwrap().gpus.remove(0);
+    assert_crew_agrees_with_the_cpu(&Crew { gpus: vec![gpu; 2], cpu: Some(Vectors::widest()) });
 }
 
 #[test]
