@@ -73,6 +73,8 @@ fn place(axis: &Axis, k: usize, count: usize, bin: Option<[f64; 2]>) -> Result<A
     let counts_traces = axis.is_index() || ["trace", "cdp", "iline", "xline"].contains(&axis.label.as_str());
     let placed = match bin {
         _ if metres_in(&axis.unit).is_some() || axis.unit == "ft" => axis.clone(),
+        // A `bin` that only repeats the axis's step leaves its origin alone.
+        Some(bin) if !counts_traces && (axis.step.abs() / bin[k] - 1.0).abs() < 1e-6 => axis.clone(),
         Some(bin) => Axis::new(["x", "y"][k], "", 0.0, bin[k]),
         None if count == 1 || axis.unit.is_empty() && !counts_traces => axis.clone(),
         None => bail!("axis {k} of the array does not say how far apart its traces are";

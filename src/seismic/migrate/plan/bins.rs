@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::super::{Operator, Options};
+use super::super::{Grid, Operator, Options};
 use super::binning::{self, Binning};
 use super::lattice::{Cell, Lattice};
 use super::layout::{self, Layout};
@@ -10,9 +10,9 @@ use super::numbering::Numbering;
 use super::path::Path;
 use super::plane::{Extent, Point, length, unit};
 use super::positions::Positions;
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::runtime::Runtime;
-use crate::runtime::units::rounded;
+use crate::runtime::units::{counted, rounded};
 use crate::traces::Traces;
 
 pub struct Bins {
@@ -38,7 +38,15 @@ impl Bins {
         let origin = positions.origin;
         let extent = Extent::of(positions.midpoints.iter().map(|point| point + origin));
         let mut gather_step = None;
-        let (line, own, width) = match layout::choose(runtime, positions, options)? {
+        let lone = options.grid.as_ref().filter(|_| positions.share_one_midpoint());
+        let (layout, bin) = match (lone, options.bin) {
+            (None, bin) => (layout::choose(runtime, positions, options)?, bin),
+            (Some(grid), bin) => {
+                let bin = bin.map_or_else(|| bin_of_grid(runtime, grid), Ok)?;
+                (layout::of_grid(grid, positions, options.operator), Some(bin))
+            }
+        };
+        let (line, own, width) = match layout {
             Layout::Area(own) => (None, own, 0.0),
             Layout::Line(path) => {
                 let width = path.width(&positions.midpoints);
@@ -49,16 +57,22 @@ impl Bins {
         };
         runtime.check_interrupt()?;
         let rank = if line.is_some() { 1 } else { 2 };
-        let mut binning = match (own, options.bin) {
+        let mut binning = match (own.filter(|_| lone.is_none()), bin) {
             (Some(own), None) => own,
             (Some(own), Some(bin)) => binning::resized(own, bin, &positions.midpoints, rank)?,
             (None, bin) => binning::scattered(runtime, positions, bin, rank, gather_step)?,
         };
         let shape = binning.start_at_zero();
+        if let (Some([a, b]), None, [1, 1]) = (bin, lone, shape) {
+            runtime.warn(format!(
+                "migrate: a `bin` of {} holds the whole survey ({extent}); check its unit",
+                rounded(a.max(b), 4)
+            ));
+        }
         let Binning { lattice, cells } = binning;
         let mut numberings = [None; 3];
         numberings.par_iter_mut().enumerate().for_each(|(name, numbering)| {
-            *numbering = Numbering::fit(&cells, &positions.numbers, name, rank);
+            *numbering = Numbering::fit(&cells, &positions.numbers, name, shape);
         });
         positions.numbers = Vec::new();
         Ok(Self { origin, line, lattice, cells, shape, numberings, extent, width })
@@ -100,11 +114,28 @@ impl Bins {
     pub fn summary(&self, data: &Traces) -> String {
         let [a, b] = self.steps().map(|step| rounded(step, 4));
         let ([ni, nj], unit) = (self.shape, data.length_unit());
+        let bins = counted(ni, "bin");
         let text = match &self.line {
-            Some(line) if line.is_straight() => format!("2-D operator on {ni} bins of {a} {unit}"),
-            Some(_) => format!("2-D operator on a crooked line of {ni} bins of {a} {unit}"),
+            Some(line) if line.is_straight() => format!("2-D operator on {bins} of {a} {unit}"),
+            Some(_) => format!("2-D operator on a crooked line of {bins} of {a} {unit}"),
             None => format!("3-D operator on {ni} x {nj} bins of {a} x {b} {unit}"),
         };
         text.trim_end().to_owned()
     }
+}
+
+/// One midpoint has no spacing, so it stands for one of the grid's bins.
+fn bin_of_grid(runtime: &Runtime, grid: &Grid) -> Result<[f64; 2]> {
+    let bin = match *grid {
+        Grid::Crooked { step, .. } => [step; 2],
+        Grid::Regular { step, shape: [_, 1], .. } => [step[0].abs(); 2],
+        Grid::Regular { step, shape: [1, _], .. } => [step[1].abs(); 2],
+        Grid::Regular { step, .. } => step.map(f64::abs),
+    };
+    if bin[0] == 0.0 {
+        bail!("there is one midpoint and the grid has no `step`, so nothing gives the size of a bin";
+            hint: "give `bin`");
+    }
+    runtime.warn("migrate: there is only one midpoint, so the grid's `step` is taken as `bin`");
+    Ok(bin)
 }

@@ -14,7 +14,7 @@ use super::plane::{Extent, Point, length, range, unit};
 use crate::array::{Array, Element};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
-use crate::runtime::units::{bytes, large, rounded};
+use crate::runtime::units::{bytes, counted, large, rounded};
 use crate::traces::Traces;
 
 const MOST_TRACES: f64 = 5e7;
@@ -183,7 +183,7 @@ impl ImageGrid {
             Some(own.as_ref()?.iter().map(|&cell| rule.at(cell)).collect())
         };
         let (first, increment) = (first.unwrap_or([1, 1]), increment.unwrap_or([1, 1]));
-        let counted = |rule: Numbering| -> Vec<i64> {
+        let by_rule = |rule: Numbering| -> Vec<i64> {
             (0..self.len()).map(|column| rule.at(self.indices(column).map(|index| index as i64))).collect()
         };
         let iline = Numbering { first: first[0], steps: [increment[0], 0] };
@@ -193,11 +193,11 @@ impl ImageGrid {
         let lines = lines.filter(|(iline, xline)| distinct(iline.iter().zip(xline).collect()));
         let (ilines, xlines) = match (lines, &cdp) {
             (Some(lines), _) => lines,
-            (None, Some(cdp)) if self.shape[1] == 1 => (cdp.clone(), counted(xline)),
-            _ => (counted(iline), counted(xline)),
+            (None, Some(cdp)) if self.shape[1] == 1 => (cdp.clone(), by_rule(xline)),
+            _ => (by_rule(iline), by_rule(xline)),
         };
         let in_order = Numbering { first: 1, steps: [self.shape[1] as i64, 1] };
-        [cdp.unwrap_or_else(|| counted(if self.shape[1] == 1 { iline } else { in_order })), ilines, xlines]
+        [cdp.unwrap_or_else(|| by_rule(if self.shape[1] == 1 { iline } else { in_order })), ilines, xlines]
     }
 
     /// The data's bin at each column, if the grid is a line or steps by whole bins along the data's axes.
@@ -223,10 +223,21 @@ impl ImageGrid {
         Some(indices.map(|[i, j]| [0, 1].map(|k| first[k] + i * a[k] + j * b[k])).collect())
     }
 
+    /// Header coordinates are whole numbers over this. It is the finest that SEG-Y can store, where that is
+    /// far below a bin, and otherwise just enough to shed the fit's rounding noise.
+    fn coordinate_scale(&self, offsets: &[f64]) -> f64 {
+        let Extent { low, high } = self.extent();
+        let arm = offsets.last().map_or(0.0, |offset| offset / 2.0);
+        let largest = [low.re, low.im, high.re, high.im].map(f64::abs).into_iter().fold(0.0, f64::max) + arm;
+        let storable = 10_f64.powf((f64::from(i32::MAX) / largest).log10().floor().min(4.0));
+        let steps = self.steps().into_iter().zip(self.shape).filter(|&(_, count)| count > 1);
+        let step = steps.map(|(step, _)| step).fold(10.0, f64::min);
+        if step * storable >= 100.0 { storable } else { 10_f64.powf(6.0 - step.log10().floor()) }
+    }
+
     /// Sets the headers of an image that has a trace for each of `offsets` at each column.
     pub fn label(&self, mut image: Traces, offsets: &[f64]) -> Result<Traces> {
-        // Micrometres at most: enough to shed the fit's rounding noise, and far below any bin.
-        let scale = 10_f64.powf(6.0 - self.steps()[0].max(self.steps()[1]).clamp(1e-9, 10.0).log10().floor());
+        let scale = self.coordinate_scale(offsets);
         let tidy = |value: f64| (value * scale).round() / scale + 0.0;
         let position = |side: f64| {
             let point = |column: usize, offset: f64| {
@@ -267,7 +278,7 @@ fn distinct<T: Ord>(mut values: Vec<T>) -> bool {
 impl fmt::Display for ImageGrid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.shape {
-            [_, 1] | [1, _] => write!(f, "{} columns over {}", self.len(), self.extent()),
+            [_, 1] | [1, _] => write!(f, "{} over {}", counted(self.len(), "column"), self.extent()),
             [ni, nj] => write!(f, "{ni} x {nj} columns over {}", self.extent()),
         }
     }

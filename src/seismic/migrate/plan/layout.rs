@@ -4,7 +4,7 @@ use super::super::{Grid, Operator, Options};
 use super::binning::{self, Binning};
 use super::lattice::Lattice;
 use super::path::Path;
-use super::plane::{Extent, Point, box_direction, dot, length};
+use super::plane::{Extent, Point, box_direction, dot, length, quantile, unit, widen};
 use super::positions::Positions;
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -30,7 +30,7 @@ pub fn choose(runtime: &Runtime, positions: &Positions, options: &Options) -> Re
     let path = Path::through(points);
     let (width, long) = (path.width(points), path.length());
     let thin = width <= LINE_WIDTH * long;
-    if width < 1e-3 * long || thin && !path.is_straight() {
+    if width < 1e-3 * long || thin && !path.is_straight() || is_feathered(positions, width) {
         return Ok(Layout::Line(path));
     }
     let bins = binning::of_area(positions);
@@ -49,7 +49,7 @@ pub fn choose(runtime: &Runtime, positions: &Positions, options: &Options) -> Re
     };
     if let (None, Some(Grid::Crooked { points: knots, .. })) = (verdict, &options.grid) {
         // A line that doubles back cannot be found from its midpoints, but the grid shows it.
-        let given = Path::new(knots.iter().map(|&[x, y]| Point::new(x, y) - positions.origin), 0.0);
+        let given = through_knots(knots, positions);
         if given.width(points) <= (LINE_WIDTH * given.length()).min(width / 4.0) {
             return Ok(Layout::Line(given));
         }
@@ -68,8 +68,44 @@ pub fn choose(runtime: &Runtime, positions: &Positions, options: &Options) -> Re
     }
 }
 
+/// One midpoint has no layout of its own, so it takes the grid's.
+pub fn of_grid(grid: &Grid, positions: &Positions, operator: Option<Operator>) -> Layout {
+    match (grid, operator) {
+        (_, Some(Operator::Area)) => Layout::Area(None),
+        (Grid::Regular { shape, .. }, None) if !shape.contains(&1) => Layout::Area(None),
+        (Grid::Regular { shape, angle, .. }, _) => {
+            let turn = if shape[0] == 1 && shape[1] > 1 { 90.0 } else { 0.0 };
+            let (midpoint, heading) = (positions.midpoints[0], Point::cis((angle + turn).to_radians()));
+            Layout::Line(Path::new([midpoint, midpoint + heading], 0.0))
+        }
+        (Grid::Crooked { points, .. }, _) => Layout::Line(through_knots(points, positions)),
+    }
+}
+
+fn through_knots(knots: &[[f64; 2]], positions: &Positions) -> Path {
+    Path::new(knots.iter().map(|&[x, y]| Point::new(x, y) - positions.origin), 0.0)
+}
+
+/// Whether a band of `width` is one streamer swept aside by a current. Its midpoints can form rows of bins,
+/// but each row has its own offsets: the near traces keep to the ship's track, and the arms lie along it.
+fn is_feathered(positions: &Positions, width: f64) -> bool {
+    let Positions { midpoints, arms, offsets, .. } = positions;
+    // Squaring makes opposite directions the same.
+    let axis = arms.iter().map(|&arm| unit(widen(arm)).powi(2)).sum::<Point>() / midpoints.len() as f64;
+    if length(axis) < 0.75 {
+        return false;
+    }
+    let short = quantile(&mut offsets.iter().map(|&offset| offset.into()).collect::<Vec<_>>(), 0.1) as f32;
+    let near = midpoints.iter().zip(offsets).filter(|(_, offset)| **offset <= short);
+    let near: Vec<Point> = near.map(|(&point, _)| point).collect();
+    let heading = Path::straight_through(&near).direction(0.0);
+    near.len() >= 8
+        && dot(unit(axis), heading.powi(2)) > 0.5
+        && 3.0 * Path::through(&near).width(&near) < width
+}
+
 /// How many rows of bins lie side by side in a band, and their gap over the step along them.
-/// None for a single row, or for the fine stripes that a feathered streamer leaves.
+/// None for a single row, or for stripes too fine to be rows.
 fn rows(lattice: &Lattice, direction: Point, width: f64) -> Option<(f64, f64)> {
     let [a, b] = lattice.steps;
     let along = length(if dot(a, direction).abs() / length(a) >= dot(b, direction).abs() / length(b) {

@@ -109,7 +109,7 @@ impl Plan {
         let depth = fastest * (t0 + dt * (samples - 1) as f64);
         let reach = (cone.min(0.5) * depth).max(bin).min(aperture);
         let (columns, span) = grid.columns(runtime, &bins, reach)?;
-        let velocity = VelocityField::new(velocity, slowest, &grid, data.sampling())?;
+        let velocity = VelocityField::new(runtime, velocity, slowest, &grid, data.sampling())?;
         classes::check_offsets(&positions, options)?;
 
         let census = Census::take(runtime, data, &positions, stated_mutes)?;

@@ -40,16 +40,19 @@ pub struct Numbering {
 
 impl Numbering {
     /// The rule that nearly all of the traces' numbers follow, if there is one and they are set.
-    pub fn fit(cells: &[Cell], numbers: &[Numbers], name: usize, rank: usize) -> Option<Self> {
+    pub fn fit(cells: &[Cell], numbers: &[Numbers], name: usize, shape: [usize; 2]) -> Option<Self> {
         let members = || cells.iter().zip(numbers).map(|(&cell, numbers)| (cell, i64::from(numbers[name])));
         let first = i64::from(numbers[0][name]);
         if members().all(|(_, number)| number == first) {
             return (first != 0).then_some(Self { first, steps: [0, 0] });
         }
-        let plane = members().map(|(cell, number)| (cell, Point::from(number as f64)));
+        // A single row of bins is fitted along whichever axis it has.
+        let (rank, axes) =
+            (if shape.contains(&1) { 1 } else { 2 }, if shape[0] == 1 { [1, 0] } else { [0, 1] });
+        let plane = members().map(|(cell, number)| (axes.map(|k| cell[k]), Point::from(number as f64)));
         let Lattice { origin, steps } = Lattice::regress(plane, rank)?;
         let whole = |value: Point| i64::from(value.re.round() as i32);
-        let rule = Self { first: whole(origin), steps: steps.map(whole) };
+        let rule = Self { first: whole(origin), steps: axes.map(|k| whole(steps[k])) };
         let followers = members().filter(|&(cell, number)| rule.at(cell.map(i64::from)) == number).count();
         (10 * followers >= 8 * cells.len()).then_some(rule)
     }

@@ -3,6 +3,7 @@
 //! Points on a lattice add in phase at its wavenumbers, whatever their order, fold, gaps or jitter.
 //! The two lowest such wavenumbers of a patch give the steps, and a fit to ever larger patches sharpens them.
 
+use std::collections::HashSet;
 use std::f64::consts::{PI, TAU};
 
 use rayon::prelude::*;
@@ -18,6 +19,8 @@ const SMALLEST_PATCH: usize = 32;
 const TRIAL_POINTS: usize = 1 << 15;
 /// A lattice blurred by an even jitter of a third of a bin each way keeps this much coherence.
 const LEAST_COHERENCE: f64 = 0.4;
+/// Fewer blurred bins than this are separate parts of a survey.
+const FEWEST_BLURRED_BINS: usize = 6;
 
 /// The lattice of `rank` axes that the points lie on. On a line, their y is 0.
 pub fn find(points: &[Point], rank: usize, longest_offset: f64) -> Option<Lattice> {
@@ -41,7 +44,9 @@ pub fn find(points: &[Point], rank: usize, longest_offset: f64) -> Option<Lattic
         let tried = trial.max(size);
         let lattice = grow(of_patch(&nested[..size], rank)?, size, tried)?;
         let coherence = coherence(&lattice, &nested[..tried], rank);
-        (coherence > threshold(tried)).then_some((lattice, coherence, tried))
+        let bins = || nested[..tried].iter().map(|&point| lattice.cell(point)).collect::<HashSet<_>>().len();
+        let is_real = coherence > 0.99 || coherence > threshold(tried) && bins() >= FEWEST_BLURRED_BINS;
+        is_real.then_some((lattice, coherence, tried))
     });
     let mut candidates: Vec<_> = candidates.collect();
     // Coordinates rounded to whole units lie on a lattice too, but it is not the survey's.

@@ -20,6 +20,9 @@ use crate::traces::Traces;
 
 /// A midpoint is a stray when it is this many times farther from the middle than most.
 const STRAY_DISTANCE: f64 = 20.0;
+/// Among this many other midpoints, one at (0, 0) is unset when it lies this many of their steps away.
+const UNSET_AMONG: usize = 32;
+const UNSET_STEPS: f64 = 10.0;
 
 pub struct Positions {
     pub rows: Vec<u32>,
@@ -37,6 +40,11 @@ pub struct Positions {
 
 fn varies<T: PartialEq>(values: &[T]) -> bool {
     values.iter().any(|value| *value != values[0])
+}
+
+/// A position that is the same on every trace is junk, unless there is only one trace.
+fn locates(points: &[Point]) -> bool {
+    varies(points) || points.len() == 1 && is_set(points)
 }
 
 fn is_set(points: &[Point]) -> bool {
@@ -58,11 +66,10 @@ impl Positions {
         } = headers;
         let ratio = units::distance_over_offset(&sources, &receivers, &offsets);
         let confirmed = ratio.is_some_and(|ratio| (ratio - 1.0).abs() < 0.1);
-        let moving = varies(&sources) || varies(&receivers);
+        let moving = locates(&sources) || locates(&receivers);
         // An end that is always at (0, 0) is more often unset than really there.
-        let both_ends = (moving || rows.len() == 1 && !is_set(&centres))
-            && (is_set(&sources) && is_set(&receivers) || confirmed && moving);
-        let located = match [both_ends, varies(&centres), varies(&sources), varies(&receivers)] {
+        let both_ends = moving && (is_set(&sources) && is_set(&receivers) || confirmed);
+        let located = match [both_ends, locates(&centres), locates(&sources), locates(&receivers)] {
             [true, ..] => {
                 drop(centres);
                 units::check_scale(runtime, ratio, &sources)?;
@@ -133,7 +140,9 @@ impl Positions {
             quantile(&mut self.offsets.iter().map(|x| f64::from(x.abs())).collect::<Vec<_>>(), 0.5);
         let sized = radius > 1e-3 * usual_offset + 1e-12 * length(origin) && values.len() >= 8;
         let limit = if sized { STRAY_DISTANCE * radius } else { f64::INFINITY };
-        let near: Vec<bool> = self.midpoints.iter().map(|point| length(point - origin) <= limit).collect();
+        let unset = sized && values.len() >= UNSET_AMONG && self.zero_is_unset(radius);
+        let is_near = |&point: &Point| length(point - origin) <= limit && !(unset && point == Point::ZERO);
+        let near: Vec<bool> = self.midpoints.iter().map(is_near).collect();
         if near.contains(&false) {
             let far = self.rows.iter().zip(&self.midpoints).zip(&near).filter(|(_, near)| !**near);
             self.strays = far.map(|((&row, &point), _)| (row, point)).collect();
@@ -151,24 +160,43 @@ impl Positions {
         self.midpoints.iter_mut().for_each(|point| *point -= origin);
     }
 
+    /// Whether traces at (0, 0) merely lack coordinates, in a survey of `radius` that may lie close by.
+    fn zero_is_unset(&self, radius: f64) -> bool {
+        let at_zero = || self.midpoints.iter().enumerate().filter(|(_, point)| **point == Point::ZERO);
+        let has_arm = |k: usize| self.arms.get(k).is_some_and(|&arm| arm != Complex32::ZERO);
+        if at_zero().next().is_none() || at_zero().any(|(k, _)| has_arm(k)) {
+            return false;
+        }
+        let neighbour = |of: Point| {
+            let others = self.midpoints.iter().filter(|&&point| point != of);
+            others.copied().min_by(|a, b| (a - of).norm_sqr().total_cmp(&(b - of).norm_sqr())).unwrap_or(of)
+        };
+        let edge = neighbour(Point::ZERO);
+        length(edge) > f64::max(UNSET_STEPS * length(neighbour(edge) - edge), 0.2 * radius)
+    }
+
     /// Of absolute offsets.
     pub fn offset_range(&self) -> [f64; 2] {
         range(self.offsets.iter().map(|offset| f64::from(offset.abs())))
     }
 
-    fn check_spread(&self, data: &Traces, options: &Options) -> Result<()> {
+    /// Whether the traces are one gather, which says nothing of the line or the bins that it came from.
+    pub fn share_one_midpoint(&self) -> bool {
         let spread = length(Extent::of(self.midpoints.iter().copied()).size());
         let [near, far] = self.offset_range();
         let cdp = self.numbers[0][CDP];
         let one_cdp = cdp != 0 && self.numbers.iter().all(|numbers| numbers[CDP] == cdp);
-        let one_midpoint = spread <= (far - near) * if one_cdp { 0.05 } else { 1e-3 };
-        if one_midpoint && (options.bin.is_none() || options.grid.is_none()) {
+        spread <= (far - near) * if one_cdp { 0.05 } else { 1e-3 }
+    }
+
+    fn check_spread(&self, data: &Traces, options: &Options) -> Result<()> {
+        if options.grid.is_none() && self.share_one_midpoint() {
             let traces = match self.rows[..] {
                 [row] => format!("there is only {}", data.describe(row as usize)),
                 _ => format!("all {} traces share one midpoint", self.rows.len()),
             };
             bail!("{traces}, and migration needs a line or an area";
-                hint: "to see the response of one midpoint, give both `bin` and `grid`");
+                hint: "to see the response of one midpoint, give a `grid`");
         }
         Ok(())
     }
@@ -227,7 +255,7 @@ impl Positions {
         let fault =
             format!("{trace}{others} has its midpoint at ({x}, {y}), far outside the rest of the survey");
         if options.grid.is_none() {
-            bail!("{fault}, which makes the grid absurdly large";
+            bail!("{fault}, which would make the grid too large";
                 hint: "correct its coordinates or leave it out; or give a `grid`, and it is left out for you");
         }
         runtime.warn(format!("migrate: {fault}, and is left out"));

@@ -9,6 +9,7 @@ use super::image::ImageGrid;
 use super::plane::range;
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
+use crate::runtime::Runtime;
 use crate::runtime::units::rounded;
 use crate::traces::Sampling;
 
@@ -82,7 +83,13 @@ fn seconds_in(unit: &str) -> Option<f64> {
 }
 
 impl VelocityField {
-    pub fn new(velocity: &Velocity, slowest: f64, grid: &ImageGrid, sampling: &Sampling) -> Result<Self> {
+    pub fn new(
+        runtime: &Runtime,
+        velocity: &Velocity,
+        slowest: f64,
+        grid: &ImageGrid,
+        sampling: &Sampling,
+    ) -> Result<Self> {
         let array = match velocity {
             Velocity::Array(array) if !array.shape().is_empty() => array,
             _ => &Array::from_vec(vec![slowest]),
@@ -105,7 +112,7 @@ impl VelocityField {
                 true => bail!("the velocity has the shape {:?}, but the image grid is {} x {}",
                     array.shape(), grid.shape[0], grid.shape[1];
                     hint: "give a velocity for each column, or give its axes an origin and step with `with_axes`"),
-                false => lateral_indices(axis, count, along, grid)?,
+                false => lateral_indices(runtime, axis, count, along, grid)?,
             };
             shape[k] = count;
             places.resize(grid.len(), [0.0; 2]);
@@ -146,12 +153,15 @@ fn neighbours(index: f32, count: usize) -> [(usize, f32); 2] {
     [(low, 1.0 - share), ((low + 1).min(count - 1), share)]
 }
 
-/// Where `values` lie on an axis of `count` samples, held at its ends; none if all lie off one end.
-fn locate(values: impl Iterator<Item = f64>, axis: &Axis, count: usize) -> Option<Vec<f32>> {
+/// Where `values` lie on an axis of `count` samples; none if all lie over a step off one end.
+fn locate(values: impl Iterator<Item = f64>, axis: &Axis, count: usize) -> Option<Vec<f64>> {
     let indices: Vec<f64> = values.map(|value| (value - axis.origin) / axis.step).collect();
     let ([low, high], last) = (range(indices.iter().copied()), (count - 1) as f64);
-    (high >= -1.0 && low <= last + 1.0 && indices.iter().all(|index| index.is_finite()))
-        .then(|| indices.iter().map(|index| index.clamp(0.0, last) as f32).collect())
+    (high >= -1.0 && low <= last + 1.0 && indices.iter().all(|index| index.is_finite())).then_some(indices)
+}
+
+fn held_at_ends(indices: &[f64], count: usize) -> Vec<f32> {
+    indices.iter().map(|index| index.clamp(0.0, (count - 1) as f64) as f32).collect()
 }
 
 fn span(axis: &Axis, count: usize) -> String {
@@ -170,8 +180,9 @@ fn time_indices(axis: &Axis, count: usize, sampling: &Sampling) -> Result<Vec<f3
         }
         return Ok((0..samples).map(|k| k as f32).collect());
     }
-    let Some(second) = seconds_in(&axis.unit) else {
-        bail!("the velocity's last axis must be time, but it is in {}", axis.unit;
+    let unit = if axis.unit.is_empty() && axis.label == "depth" { &axis.label } else { &axis.unit };
+    let Some(second) = seconds_in(unit) else {
+        bail!("the velocity's last axis must be time, but it is in {unit}";
             hint: "time migration takes the RMS velocity against two-way time, not a model in depth");
     };
     let data = sampling.axis();
@@ -179,7 +190,7 @@ fn time_indices(axis: &Axis, count: usize, sampling: &Sampling) -> Result<Vec<f3
     // In milliseconds taken for seconds, the whole record would fall within the first step.
     let plausible = count == 2 || (axis.step * second).abs() <= end || !axis.unit.is_empty();
     match locate((0..samples).map(|k| data.coordinate(k) / second), axis, count) {
-        Some(indices) if plausible => Ok(indices),
+        Some(indices) if plausible => Ok(held_at_ends(&indices, count)),
         _ => {
             bail!("the velocity's times, {}, do not match the traces', {} s", span(axis, count), span(&data, samples);
             hint: "give its last axis the right `origin`, `step` and `unit` with `with_axes`")
@@ -187,9 +198,15 @@ fn time_indices(axis: &Axis, count: usize, sampling: &Sampling) -> Result<Vec<f3
     }
 }
 
-/// An axis holds bin numbers if so labelled; else the map coordinate that changes along the grid's axis;
+/// An axis holds bin numbers or indices if so labelled; else the map coordinate that changes along the grid's axis;
 /// else the distance from the grid's first bin.
-fn lateral_indices(axis: &Axis, count: usize, along: usize, grid: &ImageGrid) -> Result<Vec<f32>> {
+fn lateral_indices(
+    runtime: &Runtime,
+    axis: &Axis,
+    count: usize,
+    along: usize,
+    grid: &ImageGrid,
+) -> Result<Vec<f32>> {
     let columns = || 0..grid.len();
     let metres = metres_in(&axis.unit).unwrap_or(1.0);
     let axis = &Axis { origin: metres * axis.origin, step: metres * axis.step, ..axis.clone() };
@@ -202,6 +219,8 @@ fn lateral_indices(axis: &Axis, count: usize, along: usize, grid: &ImageGrid) ->
     };
     let found = if let Some(name) = name {
         locate(grid.numbers[name].iter().map(|&number| number as f64), axis, count)
+    } else if label == "trace" {
+        locate(columns().map(|column| grid.indices(column)[along] as f64), axis, count)
     } else {
         let last = if along == 0 { grid.len() - grid.shape[1] } else { grid.shape[1] - 1 };
         let heading = grid.point(last) - grid.point(0);
@@ -215,14 +234,30 @@ fn lateral_indices(axis: &Axis, count: usize, along: usize, grid: &ImageGrid) ->
         };
         let coordinate = |x: bool, column| if x { grid.point(column).re } else { grid.point(column).im };
         let distance = |column| grid.indices(column)[along] as f64 * grid.steps()[along];
-        on_map
-            .and_then(|x| locate(columns().map(|column| coordinate(x, column)), axis, count))
-            .or_else(|| locate(columns().map(distance), axis, count))
+        on_map.and_then(|x| locate(columns().map(|column| coordinate(x, column)), axis, count)).or_else(|| {
+            let found = locate(columns().map(distance), axis, count)?;
+            if label != "distance" {
+                let span = span(axis, count);
+                runtime.notice(format!(
+                    "migrate: the velocity's axis from {span} is read as the distance from the grid's first bin"
+                ));
+            }
+            Some(found)
+        })
     };
     let Some(indices) = found else {
         bail!("the velocity's axis from {} misses the image of {grid}", span(axis, count);
             hint: "a lateral axis holds map coordinates, distances from the first bin, or the numbers \
                 that its label names: `cdp`, `iline` or `xline`");
     };
-    Ok(indices)
+    let inside = indices.iter().filter(|index| (-0.01..count as f64 - 0.99).contains(*index)).count();
+    if 2 * inside < indices.len() {
+        runtime.warn(format!(
+            "migrate: the velocity's axis from {} covers only {}% of the image of {grid}; \
+             the rest takes the velocity at its ends",
+            span(axis, count),
+            100 * inside / indices.len()
+        ));
+    }
+    Ok(held_at_ends(&indices, count))
 }

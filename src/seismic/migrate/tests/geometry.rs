@@ -209,6 +209,7 @@ fn an_array_is_a_section_placed_by_its_axes_or_by_bin() {
             array::Axis::new("x", "km", 2.0, -0.01),
             40,
         ),
+        (array::Axis::new("x", "", 500.0, 10.0), by_bin.clone(), array::Axis::new("x", "", 500.0, 10.0), 40),
         (array::Axis::default(), by_bin, array::Axis::new("x", "", 0.0, 10.0), 40),
         (metres, on_grid(800.0.into(), [5.0; 2], [50, 1], 0.0), array::Axis::new("x", "m", 800.0, 5.0), 20),
     ];

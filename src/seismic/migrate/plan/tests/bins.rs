@@ -133,8 +133,9 @@ fn numbers_that_agree_give_the_axes_their_order_and_sense() {
     let point = |i: f64, j: f64| on_map(10.0)(Point::new(12.5 * j, 25.0 * (6.0 - i)));
     assert_eq!(header(&image, "iline"), expected(&|i, _| 94.0 + i));
     assert_eq!(header(&image, "xline"), expected(&|_, j| 2.0 * j - 6.0));
-    assert_near(&header(&image, "cdpx"), &expected(&|i, j| point(i, j).re), 1e-4);
-    assert_near(&header(&image, "cdpy"), &expected(&|i, j| point(i, j).im), 1e-4);
+    let to_centimetres = |value: f64| (value * 100.0).round() / 100.0;
+    assert_near(&header(&image, "cdpx"), &expected(&|i, j| to_centimetres(point(i, j).re)), 1e-4);
+    assert_near(&header(&image, "cdpy"), &expected(&|i, j| to_centimetres(point(i, j).im)), 1e-4);
 }
 
 #[test]
@@ -319,4 +320,74 @@ fn a_few_scattered_midpoints_are_not_taken_for_fine_bins() {
     let (plan, heard) = attempt(&survey(&pairs), &SPEED, &Options::default());
     assert!(heard.contains("no regular spacing"), "{heard}");
     assert_near(&plan.unwrap().grid.steps()[..1], &[297.6 / 6.0], 0.1);
+}
+
+#[test]
+fn a_streamer_is_a_line_however_far_it_feathers() {
+    for (shots, shot_step, degrees) in [(8, 25.0, 15.0), (60, 25.0, 15.0), (40, 75.0, 6.0), (200, 50.0, 10.0)]
+    {
+        let turn = Point::cis(f64::to_radians(degrees));
+        let feathered = |[source, receiver]: Pair| [source, source + (receiver - source) * turn];
+        let pairs: Vec<Pair> = marine(shots, shot_step, 48).into_iter().map(feathered).collect();
+        let plan = inferred(&survey(&moved(&pairs, on_map(70.0))));
+        assert_eq!(plan.operator, Operator::Line, "{shots} shots at {degrees} degrees");
+    }
+}
+
+#[test]
+fn streamers_side_by_side_are_an_area() {
+    let cable = |k: i32| {
+        let aside = Point::new(0.0, 100.0 * f64::from(k) - 250.0);
+        marine(30, 25.0, 48).into_iter().map(move |[source, receiver]| [source, receiver + aside])
+    };
+    assert_bins(&inferred(&survey(&(0..6).flat_map(cable).collect::<Vec<_>>())), [106, 6], [12.5, 50.0], "");
+}
+
+#[test]
+fn one_midpoint_takes_its_operator_direction_and_bin_from_the_grid() {
+    let gather = moved(&regular([1, 1], [1.0; 2], 3), on_map(30.0));
+    let cases = [([9, 1], 30.0, 10.0), ([1, 9], -60.0, 20.0), ([9, 9], 0.0, 200.0)];
+    for ((shape, angle, weight), fold) in cases.into_iter().flat_map(|case| [(case, 1), (case, 3)]) {
+        let data = survey(&gather[3 - fold..]);
+        let data = with(with(data, "cdpx", |_| UTM.re), "cdpy", |_| UTM.im);
+        let (plan, heard) = attempt(&data, &SPEED, &grid(UTM, [10.0, 20.0], shape, angle));
+        let plan = plan.unwrap();
+        assert!(heard.contains("taken as `bin`") && !heard.contains("strays"), "{heard}");
+        assert_all(&weights(&plan, 0), weight / fold as f64, 1e-4);
+        let PlacedTrace { source, receiver, .. } = plan.classes[0].traces[0];
+        let midpoint = [0, 1].map(|k| f64::from(source[k] + receiver[k]) / 2.0);
+        assert_near(&plan.columns[0].map(f64::from), &midpoint, 1e-3);
+        if plan.operator == Operator::Line {
+            assert_near(&[f64::from(plan.columns[8][0] - plan.columns[0][0])], &[8.0 * weight], 1e-3);
+        }
+    }
+}
+
+#[test]
+fn traces_without_coordinates_do_not_join_a_survey_near_the_origin() {
+    for corner in [Point::new(1600.0, 900.0), Point::new(400.0, 0.0)] {
+        let mut pairs = moved(&regular([60, 1], [12.5; 2], 2), |point| point + corner);
+        pairs.extend([[Point::ZERO; 2]; 30]);
+        let samples = (0..150 * SAMPLES).map(|k| if k < 120 * SAMPLES { 1.0 } else { 0.0 }).collect();
+        assert_bins(&inferred(&placed(bare(samples), &pairs)), [60, 1], [12.5; 2], "dead");
+        let error = attempt(&survey(&pairs), &SPEED, &Options::default()).0.err().expect("a refusal");
+        assert!(error.message.contains("trace 120") && error.message.contains("(0, 0)"), "{error}");
+    }
+    assert_bins(&inferred(&survey(&regular([60, 1], [12.5; 2], 1))), [60, 1], [12.5; 2], "from the origin");
+}
+
+#[test]
+fn separate_parts_of_a_line_are_not_taken_for_its_bins() {
+    for start in [1506.25, 2003.0, 3506.25] {
+        let part = regular([60, 1], [12.5; 2], 1);
+        let plan = inferred(&survey(&[moved(&part, |point| point + start), part].concat()));
+        assert!(plan.grid.steps()[0] < 40.0, "{start}: {:?}", plan.grid.steps());
+    }
+}
+
+#[test]
+fn a_bin_that_holds_the_whole_survey_is_a_warning() {
+    let options = Options { bin: Some([12_500.0; 2]), ..Options::default() };
+    let heard = attempt(&survey(&regular([40, 1], [12.5; 2], 2)), &SPEED, &options).1;
+    assert!(heard.contains("holds the whole survey") && heard.contains("image of 1 column over"), "{heard}");
 }

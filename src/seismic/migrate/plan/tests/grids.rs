@@ -97,6 +97,7 @@ fn a_velocity_with_axes_is_interpolated_and_held_at_its_ends() {
         Axis::new("", "km", (UTM.re + 50.0) / 1e3, 0.1),
         Axis::new("distance", "m", 50.0, 100.0),
         Axis::new("cdp", "", 6.0, 10.0),
+        Axis::new("trace", "", 5.0, 10.0),
     ];
     for axis in lateral {
         let array = Array::from_shape(&[2, 2], vec![2000.0, 2400.0, 3000.0, 3400.0]).unwrap();
@@ -105,5 +106,42 @@ fn a_velocity_with_axes_is_interpolated_and_held_at_its_ends() {
             let expected = [0.0, 0.0, 0.0, 100.0, 200.0, 300.0, 400.0, 400.0].map(|rise| top + rise);
             assert_near(&velocity_at(&line, array.clone(), column), &expected, 1e-2);
         }
+    }
+}
+
+#[test]
+fn a_velocity_axis_that_is_in_doubt_is_reported() {
+    let line = survey(&moved(&regular([21, 1], [10.0; 2], 1), on_map(0.0)));
+    let tried = |lateral: Axis, last: Axis| {
+        let array = Array::from_shape(&[2, 2], vec![2000.0, 2400.0, 3000.0, 3400.0]).unwrap();
+        attempt(&line, &Velocity::Array(array.with_axes(vec![lateral, last]).unwrap()), &Options::default())
+    };
+    let heard = |origin, step| tried(Axis::new("x", "m", origin, step), Axis::new("time", "s", 0.0, 2.0)).1;
+    assert!(!heard(UTM.re, 200.0).contains("velocity"));
+    assert!(heard(UTM.re, 20.0).contains("covers only 14%"));
+    assert!(heard(UTM.re - 300.0, 200.0).contains("covers only 0%"));
+    assert!(heard(0.0, 200.0).contains("read as the distance"));
+    let in_depth = tried(Axis::new("x", "m", UTM.re, 200.0), Axis::new("depth", "", 0.0, 2.0)).0;
+    assert!(in_depth.is_err_and(|error| error.message.contains("in depth")));
+}
+
+#[test]
+fn the_area_operator_on_a_line_keeps_its_numbers() {
+    for degrees in [0.0, 90.0] {
+        let data = survey(&moved(&regular([20, 1], [12.5; 2], 1), on_map(degrees)));
+        let data = with(data, "cdp", |k| (101 + k) as f64);
+        let plan = plan(&data, &Options { operator: Some(Operator::Area), ..Options::default() });
+        assert_eq!(header(&image_of(&plan, &data), "cdp"), header(&data, "cdp"));
+    }
+}
+
+#[test]
+fn image_coordinates_have_the_decimals_that_segy_can_store_unless_bins_need_more() {
+    for (origin, step, scale) in [(UTM, 12.5, 1e2), (Point::ZERO, 12.5, 1e4), (UTM, 0.02, 1e8)] {
+        let place = |point: Point| origin + point * Point::cis(30_f64.to_radians());
+        let data = survey(&moved(&regular([20, 1], [step; 2], 1), place));
+        let plan = attempt(&data, &Velocity::Constant(50.0), &grid(origin, [step; 2], [20, 1], 30.0)).0;
+        let expected = (0..20).map(|k| (place((step * f64::from(k)).into()).re * scale).round() / scale);
+        assert_near(&header(&image_of(&plan.unwrap(), &data), "cdpx"), &expected.collect::<Vec<_>>(), 2e-8);
     }
 }
