@@ -100,7 +100,7 @@ fn is_feathered(positions: &Positions, width: f64) -> bool {
     let near: Vec<Point> = near.map(|(&point, _)| point).collect();
     let heading = Path::straight_through(&near).direction(0.0);
     near.len() >= 8
-        && dot(unit(axis), heading.powi(2)) > 0.5
+        && dot(unit(axis), heading.powi(2)) > 0.0
         && 3.0 * Path::through(&near).width(&near) < width
 }
 

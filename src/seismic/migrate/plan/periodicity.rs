@@ -19,8 +19,9 @@ const SMALLEST_PATCH: usize = 32;
 const TRIAL_POINTS: usize = 1 << 15;
 /// A lattice blurred by an even jitter of a third of a bin each way keeps this much coherence.
 const LEAST_COHERENCE: f64 = 0.4;
-/// Fewer blurred bins than this are separate parts of a survey.
-const FEWEST_BLURRED_BINS: usize = 6;
+/// Fewer blurred bins than this, with so many points in each, are separate parts of a survey.
+const FEW_BINS: usize = 6;
+const POINTS_IN_A_PART: usize = 24;
 
 /// The lattice of `rank` axes that the points lie on. On a line, their y is 0.
 pub fn find(points: &[Point], rank: usize, longest_offset: f64) -> Option<Lattice> {
@@ -44,8 +45,11 @@ pub fn find(points: &[Point], rank: usize, longest_offset: f64) -> Option<Lattic
         let tried = trial.max(size);
         let lattice = grow(of_patch(&nested[..size], rank)?, size, tried)?;
         let coherence = coherence(&lattice, &nested[..tried], rank);
-        let bins = || nested[..tried].iter().map(|&point| lattice.cell(point)).collect::<HashSet<_>>().len();
-        let is_real = coherence > 0.99 || coherence > threshold(tried) && bins() >= FEWEST_BLURRED_BINS;
+        let are_parts = || {
+            let bins = nested[..tried].iter().map(|&point| lattice.cell(point)).collect::<HashSet<_>>().len();
+            bins < FEW_BINS && tried >= POINTS_IN_A_PART * bins
+        };
+        let is_real = coherence > 0.99 || coherence > threshold(tried) && !are_parts();
         is_real.then_some((lattice, coherence, tried))
     });
     let mut candidates: Vec<_> = candidates.collect();

@@ -324,7 +324,7 @@ fn a_few_scattered_midpoints_are_not_taken_for_fine_bins() {
 
 #[test]
 fn a_streamer_is_a_line_however_far_it_feathers() {
-    for (shots, shot_step, degrees) in [(8, 25.0, 15.0), (60, 25.0, 15.0), (40, 75.0, 6.0), (200, 50.0, 10.0)]
+    for (shots, shot_step, degrees) in [(8, 25.0, 15.0), (60, 25.0, 32.0), (40, 75.0, 6.0), (200, 50.0, 10.0)]
     {
         let turn = Point::cis(f64::to_radians(degrees));
         let feathered = |[source, receiver]: Pair| [source, source + (receiver - source) * turn];
@@ -383,6 +383,13 @@ fn separate_parts_of_a_line_are_not_taken_for_its_bins() {
         let plan = inferred(&survey(&[moved(&part, |point| point + start), part].concat()));
         assert!(plan.grid.steps()[0] < 40.0, "{start}: {:?}", plan.grid.steps());
     }
+}
+
+#[test]
+fn a_few_bins_are_found_through_jitter() {
+    let mut random = uniform(3);
+    let pairs = moved(&regular([4, 1], [25.0; 2], 6), |point| point + 5.0 * (random() - 0.5));
+    assert_eq!(inferred(&survey(&pairs)).shape, [4, 1]);
 }
 
 #[test]
