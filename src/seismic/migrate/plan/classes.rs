@@ -103,7 +103,8 @@ impl Survey<'_> {
         let traces: Vec<PlacedTrace> = members.par_iter().zip(weights).map(place).collect();
         let steps = bins.steps();
         let spacing = [0, 1].map(|axis| (spacing[axis] * steps[axis]) as f32);
-        let muted = MutedFold::new(&traces, &census.mutes, stretch_mute, steps, spacing, fold);
+        let cells = members.iter().map(|&k| bins.cells[k as usize]);
+        let muted = MutedFold::new(&traces, cells, &census.mutes, stretch_mute, steps, spacing, fold);
         (OffsetClass { traces, spacing, centre, muted }, fold)
     }
 }

@@ -144,3 +144,18 @@ fn a_top_mute_counts_only_if_it_is_both_stated_and_applied() {
     assert_all(&gain(&inferred(&zeroed), 20), 1.0, 0.0);
     assert_all(&gain(&inferred(&stated(survey(&pairs))), 20), 1.0, 0.0);
 }
+
+#[test]
+fn a_mute_is_made_up_for_only_where_live_traces_stand_in() {
+    // At 1 s a stretch of 25% allows offsets up to 1500.
+    let options = Options { stretch_mute: Some(0.25), ..Options::default() };
+    let gains = |pairs: &[Pair]| -> Vec<f64> {
+        let plan = plan(&survey(pairs), &options);
+        (0..plan.columns.len()).map(|column| gain(&plan, column)[0]).collect()
+    };
+    // One shot has one trace in each bin, so what is muted is gone.
+    assert_all(&gains(&marine(1, 25.0, 120)), 1.0, 1e-3);
+    // Bins take turns at a live and a muted offset.
+    let turn = |k: usize| [-1.0, 1.0].map(|end| Point::from(12.5 * k as f64 + end * [100.0, 1000.0][k % 2]));
+    assert_all(&gains(&(0..120).map(turn).collect::<Vec<_>>())[30..90], 2.0, 1e-2);
+}
