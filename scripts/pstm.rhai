@@ -47,6 +47,7 @@ fn check_output(flag, path, extensions) {
 }
 
 check_output("--output", output, [".sgy", ".segy", ".su", ".npy"]);
+assert(output != input, "the image would replace --input; give another --output");
 if picture != "" {
     check_output("--picture", picture, [".png"]);
 }

@@ -11,8 +11,8 @@
 
 const THREADS = 256u;
 const MARGIN = 8u;
-const NODES = vec2f(0.169990521792428, 0.430568155797026);
-const CUBE_AS_LINEAR = 0.15;
+const NODES = vec2f(0.188982236504614, 0.5);
+const CUBE_AS_LINEAR = 0.25;
 
 var<workgroup> filtered: array<f32, THREADS>;
 

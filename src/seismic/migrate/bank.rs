@@ -2,12 +2,12 @@
 //!
 //! Level `l` is the trace low-passed for an operator that moves `2^(l/2)` samples from one bin to the next, and
 //! level 0 is the trace itself. Between two samples, a level times the weight `1 / t^p` is a cubic in `u`, from
-//! -1/2 to 1/2, through its values at the four Gauss nodes. So a value costs one load at the trace's own sampling,
+//! -1/2 to 1/2, through its values at both ends and two nodes between. So a value costs one load at the trace's own sampling,
 //! and neighbouring image samples read neighbouring entries.
 //!
 //! Row `l` of the bank serves every slope between levels `l` and `l + 1`. An entry is four words, which as float32
 //! are the coefficients of level `l`. The low halves of the first three are also, as bfloat16, the step to level
-//! `l + 1`, for which the nearest quadratic is enough. That leaves those three true to about 0.15%.
+//! `l + 1`, for which a quadratic is enough. That leaves those three true to about 0.15%.
 //! A bank that needs no anti-aliasing has one row of plain float32.
 
 use std::f64::consts::PI;
@@ -17,10 +17,11 @@ use super::plan::{OffsetClass, Plan};
 
 /// Samples on each side of an interval that its interpolation reads.
 pub const MARGIN: usize = 8;
-/// The Gauss-Legendre nodes are at plus and minus these.
-pub const NODES: [f64; 2] = [0.169_990_521_792_428, 0.430_568_155_797_026];
-/// The multiple of `u` that is nearest to `u^3`.
-pub const CUBE_AS_LINEAR: f32 = 0.15;
+/// The nodes are at plus and minus these. The outer make neighbouring cubics meet, so it does not matter which one
+/// a time on a sample rounds to; the inner, at `sqrt(1/28)`, then give the least error.
+pub const NODES: [f64; 2] = [0.188_982_236_504_614, 0.5];
+/// The multiple of `u` that meets `u^3` at both ends.
+pub const CUBE_AS_LINEAR: f32 = 0.25;
 /// Slopes past 256 samples a bin are filtered as 256.
 const MOST_ROWS: usize = 16;
 /// A level halves the amplitude at this multiple of the frequency that its slope samples twice a cycle.

@@ -62,6 +62,19 @@ fn every_instruction_set_gives_the_same_image() {
 }
 
 #[test]
+fn times_that_fall_on_samples_read_the_same_on_every_device() {
+    let Some(gpu) = gpu() else { return };
+    // At zero offset a column's own trace does that, and white noise is the hardest to interpolate.
+    let stack = Survey { nt: 100, max_offset: 0.0, ..Survey::new(40, 1, 50.0, 1) };
+    let mut random = survey::uniform(5);
+    let data =
+        stack.traces_of(&stack.geometry(), &Array2::from_shape_fn((40, 100), |_| random() as f32 - 0.5), 0.0);
+    let [on_cpu, on_gpu] = [runtime(Device::Cpu), gpu]
+        .map(|runtime| image(&runtime, &data, &stack.velocity(), &stack.options()));
+    assert!(misfit(&on_gpu, &on_cpu) < 0.005, "{}", misfit(&on_gpu, &on_cpu));
+}
+
+#[test]
 fn the_sums_of_several_gpus_add_up() {
     let Some(runtime) = gpu() else { return };
     let gpu = runtime.crew(0.0).unwrap().gpus.remove(0);
