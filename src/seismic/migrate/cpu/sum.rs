@@ -31,7 +31,7 @@ impl Kernel for Sum<'_> {
         let Self { summer, pass: Pass { slab, class }, traces, rows, first_column, image } = self;
         let (timeline, bank) = (summer.setup.timeline, &summer.setup.bank);
         let (bounds, muted) = (slab.tile_bounds[first_column / TILE], summer.setup.plan.has_stretch_mute());
-        let plane = rows * bank.stride;
+        let plane = (rows * bank.stride).max(S::COUNT);
         let mut sweep = Sweep::new(summer.setup, class.spacing, rows);
         for (index, (vertical2, knot_vertical2)) in
             summer.vertical2.chunks(SPAN).zip(&summer.knot_vertical2).enumerate()
@@ -92,39 +92,49 @@ impl Reader<'_> {
         groups: Groups,
         image: &mut [[f32; GROUP]],
     ) {
-        let sweep = self.sweep;
         for group in groups {
-            let (image, tapered) = (&mut image[group], self.legs.distance2 >= self.span.plateau2[group]);
-            for vector in 0..GROUP / S::COUNT {
-                let lane = vector * S::COUNT;
-                let (mut cubic, u) = if PARABOLIC {
-                    self.on_parabola(simd, vector, group)
-                } else {
-                    self.anywhere(simd, vector, group)
-                };
-                if BLENDED {
-                    let (first, step) =
-                        (simd.splat_f32s(sweep.blends[group]), simd.splat_f32s(sweep.blend_steps[group]));
-                    let blend = simd.mul_add_e_f32s(step, simd.load(&RAMP[lane..]), first);
-                    for word in &mut cubic[..3] {
-                        *word = simd.mul_add_e_f32s(
-                            blend,
-                            simd.floats(simd.shift_left(simd.bits(*word), 16)),
-                            *word,
-                        );
-                    }
+            // All of a group's vectors go through each step together, so that their latencies overlap.
+            let mut values = [simd.splat_f32s(0.0); GROUP];
+            let values = &mut values[..GROUP / S::COUNT];
+            for (vector, value) in values.iter_mut().enumerate() {
+                *value = self.value::<S, PARABOLIC, BLENDED>(simd, vector, group);
+            }
+            if self.legs.distance2 >= self.span.plateau2[group] {
+                for (vector, value) in values.iter_mut().enumerate() {
+                    *value = simd.mul_f32s(*value, self.taper(simd, &self.tables[group], vector * S::COUNT));
                 }
-                let mut value = cubic[3];
-                for power in [2, 1, 0] {
-                    value = simd.mul_add_e_f32s(value, u, cubic[power]);
-                }
-                if tapered {
-                    value = simd.mul_f32s(value, self.taper(simd, &self.tables[group], lane));
-                }
-                let sum = simd.add_f32s(value, simd.load(&image[lane..]));
-                simd.store(&mut image[lane..], sum);
+            }
+            for (sums, value) in image[group].chunks_exact_mut(S::COUNT).zip(values) {
+                simd.store(sums, simd.add_f32s(*value, simd.load(sums)));
             }
         }
+    }
+
+    #[inline(always)]
+    fn value<S: Lanes, const PARABOLIC: bool, const BLENDED: bool>(
+        self,
+        simd: S,
+        vector: usize,
+        group: usize,
+    ) -> S::f32s {
+        let (mut cubic, u) = if PARABOLIC {
+            self.on_parabola(simd, vector, group)
+        } else {
+            self.anywhere(simd, vector, group)
+        };
+        if BLENDED {
+            let (first, step) =
+                (simd.splat_f32s(self.sweep.blends[group]), simd.splat_f32s(self.sweep.blend_steps[group]));
+            let blend = simd.mul_add_e_f32s(step, simd.load(&RAMP[vector * S::COUNT..]), first);
+            for word in &mut cubic[..3] {
+                *word = simd.mul_add_e_f32s(blend, simd.floats(simd.shift_left(simd.bits(*word), 16)), *word);
+            }
+        }
+        let mut value = cubic[3];
+        for power in [2, 1, 0] {
+            value = simd.mul_add_e_f32s(value, u, cubic[power]);
+        }
+        value
     }
 
     #[inline(always)]
@@ -182,9 +192,11 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn window<S: Lanes>(self, simd: S, start: u32, picks: S::u32s) -> [S::f32s; 4] {
+        // The window is always within the bank; saying so with `min` costs less than a check's branch.
+        let start = (start as usize).min(self.planes[0].len() - S::COUNT);
         let mut words = [simd.splat_f32s(0.0); 4];
         for (word, plane) in words.iter_mut().zip(self.planes) {
-            let window = simd.load(&plane[start as usize..start as usize + S::COUNT]);
+            let window = simd.load(&plane[start..start + S::COUNT]);
             *word = simd.floats(simd.pick(simd.bits(window), picks));
         }
         words
