@@ -7,6 +7,8 @@ mod runtime;
 
 mod array;
 
+mod signal;
+
 mod traces;
 
 mod seismic;

@@ -1,0 +1,3 @@
+//! Transforms, convolution and resampling.
+
+pub mod fft;
