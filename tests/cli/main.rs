@@ -5,6 +5,7 @@ mod commands;
 mod language;
 mod migration;
 mod parameters;
+mod parity;
 #[path = "../../src/testing.rs"]
 mod testing;
 
