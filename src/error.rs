@@ -22,6 +22,8 @@ pub enum ErrorKind {
     /// The command line is at fault.
     Usage,
     Interrupted,
+    /// The work does not fit a GPU's memory or limits, though the CPU may do it.
+    BeyondGpu,
 }
 
 impl Error {
@@ -31,6 +33,11 @@ impl Error {
 
     pub fn usage(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Usage, ..Self::new(message) }
+    }
+
+    pub fn beyond_gpu(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::BeyondGpu, ..Self::new(message) }
+            .hint("run with --device cpu to do without the GPU")
     }
 
     pub fn interrupted() -> Self {

@@ -2,6 +2,9 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use crate::runtime::{Device, Runtime, Settings};
 
 /// Says that a test cannot run here. In CI, where everything is installed, that is a failure.
 pub fn skip(reason: &str) {
@@ -21,4 +24,25 @@ pub fn shared(relative: &str) -> Option<PathBuf> {
         return None;
     }
     Some(path)
+}
+
+/// The CPU, and a GPU if there is an adapter. Tests share the GPU, so that each shader is compiled once.
+pub fn devices() -> Vec<Runtime> {
+    static GPU: LazyLock<Runtime> =
+        LazyLock::new(|| Runtime::new(Settings { device: Device::Gpu, ..Settings::default() }));
+    let cpu = Runtime::new(Settings { device: Device::Cpu, ..Settings::default() });
+    [cpu].into_iter().chain(if_it_opens(GPU.clone())).collect()
+}
+
+/// A GPU of the test's own, whose bindings hold only so many bytes.
+pub fn small_gpu(bytes: u64) -> Option<Runtime> {
+    if_it_opens(Runtime::new(Settings {
+        device: Device::Gpu,
+        gpu_buffer_limit: Some(bytes),
+        ..Settings::default()
+    }))
+}
+
+fn if_it_opens(runtime: Runtime) -> Option<Runtime> {
+    runtime.required_gpu().inspect_err(|error| skip(&error.message)).ok().map(|_| runtime)
 }

@@ -48,6 +48,7 @@ pub fn main() -> ExitCode {
 
     let session = Session { runtime, terminal: terminal.clone() };
     let outcome = on_large_stack(|| session.execute(&line)).unwrap_or_else(|error| Err(error.into()));
+    session.runtime.finish_opening_gpu();
     terminal.show_profile();
     let outcome = match terminal.output_failure() {
         Some(io::ErrorKind::BrokenPipe) => Ok(()),
@@ -60,7 +61,7 @@ pub fn main() -> ExitCode {
         Err(Stop::Failed(diagnostic)) => {
             terminal.say(&diagnostic.to_string());
             ExitCode::from(match diagnostic.error.kind {
-                ErrorKind::Failed => 1,
+                ErrorKind::Failed | ErrorKind::BeyondGpu => 1,
                 ErrorKind::Usage => 2,
                 ErrorKind::Interrupted => INTERRUPTED,
             })

@@ -109,6 +109,10 @@ impl Reporter for Terminal {
             Event::ProgressEnded => *lock(&self.work) = None,
         }
     }
+
+    fn wants_profile(&self) -> bool {
+        self.timings.is_some()
+    }
 }
 
 /// There is nowhere to report a failure of standard error.

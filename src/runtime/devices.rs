@@ -1,14 +1,28 @@
 //! Which processors take part in an operation.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::JoinHandle;
 
 use super::gpu::{Gpu, adapters};
 use super::simd::Vectors;
-use super::{Device, Runtime, units};
-use crate::error::{Error, Result, bail};
+use super::{Device, Runtime, lock, units};
+use crate::error::{Error, Result};
 
 /// About what loading a driver, opening a GPU and compiling for it take.
 const SECONDS_TO_OPEN_A_GPU: f64 = 0.7;
+
+/// A script that has spent this long on arrays is likely to go on for longer than the opening takes.
+const SECONDS_MISSED_BEFORE_OPENING: f64 = 0.25;
+
+/// The one GPU that holds arrays.
+#[derive(Default)]
+pub(super) struct BestGpu {
+    opened: OnceLock<Result<Arc<Gpu>>>,
+    /// The same, unless it is absent, broken or a software adapter.
+    hardware: OnceLock<Option<Arc<Gpu>>>,
+    missed_seconds: Mutex<f64>,
+    opening: Mutex<Option<JoinHandle<()>>>,
+}
 
 /// An adapter, opened on first use.
 pub(super) struct Candidate {
@@ -21,6 +35,11 @@ pub(super) struct Candidate {
 pub struct Crew {
     pub gpus: Vec<Arc<Gpu>>,
     pub cpu: Option<Vectors>,
+}
+
+fn no_adapter() -> Error {
+    Error::new("no GPU adapter was found")
+        .hint("install a Vulkan, Metal or DirectX 12 driver, or run with --device cpu")
 }
 
 impl Runtime {
@@ -36,16 +55,77 @@ impl Runtime {
             }
         }
         match gpus.first() {
-            None if matches!(device, Device::Gpu | Device::Both) => bail!(
-                "no GPU adapter was found";
-                hint: "install a Vulkan, Metal or DirectX 12 driver, or run with --device cpu"
-            ),
-            Some(gpu) if gpu.is_software => {
-                self.notice(format!("{} is a software adapter, much slower than --device cpu", gpu.name));
-            }
-            _ => {}
+            None if matches!(device, Device::Gpu | Device::Both) => return Err(no_adapter()),
+            Some(gpu) => self.mention_if_software(gpu),
+            None => {}
         }
+        gpus.iter().try_for_each(|gpu| gpu.release_idle_memory())?;
         Ok(Crew { gpus, cpu: (device != Device::Gpu).then(Vectors::widest) })
+    }
+
+    /// The best adapter, opened now if need be, whatever the device setting.
+    pub fn required_gpu(&self) -> Result<Arc<Gpu>> {
+        let open = || {
+            let gpu = self.opened(self.candidates().first().ok_or_else(no_adapter)?)?;
+            self.mention_if_software(&gpu);
+            Ok(gpu)
+        };
+        self.0.best_gpu.opened.get_or_init(open).clone()
+    }
+
+    /// The best hardware GPU if it is open. If it is not, `cpu_seconds` counts as work that it could have done.
+    /// Once enough has been missed it is opened in the background, or at once for work that can afford the wait.
+    pub fn gpu_if_worthwhile(&self, cpu_seconds: f64) -> Option<Arc<Gpu>> {
+        let best = &self.0.best_gpu;
+        if let Some(hardware) = best.hardware.get() {
+            return hardware.clone();
+        }
+        if cpu_seconds > SECONDS_TO_OPEN_A_GPU
+            || self.0.adapters.get().is_some() && lock(&best.opening).is_none()
+        {
+            return self.hardware_gpu();
+        }
+        let mut missed = lock(&best.missed_seconds);
+        *missed += cpu_seconds;
+        if *missed > SECONDS_MISSED_BEFORE_OPENING {
+            let runtime = self.clone();
+            lock(&best.opening)
+                .get_or_insert_with(|| std::thread::spawn(move || drop(runtime.hardware_gpu())));
+        }
+        None
+    }
+
+    /// Drivers may crash when the process ends while they are loading.
+    pub fn finish_opening_gpu(&self) {
+        let opening = lock(&self.0.best_gpu.opening).take();
+        drop(opening.map(JoinHandle::join));
+    }
+
+    /// The GPU that arrays are on, if any has been opened for them.
+    pub fn open_gpu(&self) -> Option<Arc<Gpu>> {
+        let best = &self.0.best_gpu;
+        best.opened.get().and_then(|opened| opened.clone().ok()).or_else(|| best.hardware.get()?.clone())
+    }
+
+    fn hardware_gpu(&self) -> Option<Arc<Gpu>> {
+        let open = || {
+            let best =
+                self.candidates().first().filter(|best| !adapters::is_software(&best.adapter.get_info()))?;
+            self.opened(best).inspect_err(|error| self.warn(&error.message)).ok()
+        };
+        self.0.best_gpu.hardware.get_or_init(open).clone()
+    }
+
+    fn mention_if_software(&self, gpu: &Gpu) {
+        let notice = format!("{} is a software adapter, much slower than --device cpu", gpu.name);
+        if gpu.is_software && self.is_news(&notice) {
+            self.notice(notice);
+        }
+    }
+
+    fn opened(&self, candidate: &Candidate) -> Result<Arc<Gpu>> {
+        let open = || Gpu::open(&candidate.adapter, self.limits(&candidate.adapter)?).map(Arc::new);
+        candidate.opened.get_or_init(open).clone()
     }
 
     /// Does `work` while the GPUs that such a job would use are opened.
@@ -66,14 +146,10 @@ impl Runtime {
             Device::Gpu => 1,
             Device::Auto | Device::Both => usize::MAX,
         };
-        let open = |candidate: &Candidate| {
-            let open = || Gpu::open(&candidate.adapter, self.limits(&candidate.adapter)?).map(Arc::new);
-            candidate.opened.get_or_init(open).clone()
-        };
         let wanted = |candidate: &&Candidate| {
             device != Device::Auto || !adapters::is_software(&candidate.adapter.get_info())
         };
-        self.candidates().iter().filter(wanted).take(most).map(open).collect()
+        self.candidates().iter().filter(wanted).take(most).map(|candidate| self.opened(candidate)).collect()
     }
 
     fn candidates(&self) -> &[Candidate] {

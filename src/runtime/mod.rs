@@ -1,5 +1,6 @@
 //! Devices, threads, memory, files, progress and interruption: what every operation runs on.
 
+mod cache;
 mod devices;
 pub mod files;
 pub mod gpu;
@@ -9,11 +10,13 @@ mod report;
 pub mod simd;
 pub mod units;
 
+use std::collections::HashSet;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::error::{Error, Result};
+pub use cache::Cache;
 pub use devices::Crew;
 #[cfg(test)]
 pub use report::listening::Heard;
@@ -67,8 +70,13 @@ struct Shared {
     device: Mutex<Device>,
     interrupted: AtomicBool,
     pool: OnceLock<Result<rayon::ThreadPool>>,
+    threads: OnceLock<usize>,
     memory: OnceLock<u64>,
     adapters: OnceLock<Vec<devices::Candidate>>,
+    best_gpu: devices::BestGpu,
+    cache: Cache,
+    /// The notices and warnings that are given only once, and have been.
+    said: Mutex<HashSet<String>>,
 }
 
 impl Default for Runtime {
@@ -84,8 +92,12 @@ impl Runtime {
             settings,
             interrupted: AtomicBool::new(false),
             pool: OnceLock::new(),
+            threads: OnceLock::new(),
             memory: OnceLock::new(),
             adapters: OnceLock::new(),
+            best_gpu: devices::BestGpu::default(),
+            cache: Cache::new(64),
+            said: Mutex::default(),
         }))
     }
 
@@ -99,7 +111,12 @@ impl Runtime {
 
     pub fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.0.settings.threads.unwrap_or_else(cores)
+        *self.0.threads.get_or_init(|| self.0.settings.threads.unwrap_or_else(cores))
+    }
+
+    /// Plans and tables for the CPU.
+    pub fn cache(&self) -> &Cache {
+        &self.0.cache
     }
 
     /// Runs `work` with this engine's threads as rayon's pool.

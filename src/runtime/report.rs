@@ -3,11 +3,16 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::Runtime;
+use super::{Runtime, lock};
 use crate::error::Result;
 
 pub trait Reporter: Send + Sync {
     fn report(&self, event: Event<'_>);
+
+    /// Whether each operation on arrays is to be waited for and timed, which slows a script down.
+    fn wants_profile(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +64,15 @@ impl Runtime {
 
     pub fn warn(&self, message: impl AsRef<str>) {
         self.report(Event::Warning(message.as_ref()));
+    }
+
+    /// True the first time that it is asked about a message, for what a loop would otherwise repeat.
+    pub fn is_news(&self, message: &str) -> bool {
+        lock(&self.0.said).insert(message.to_owned())
+    }
+
+    pub fn wants_profile(&self) -> bool {
+        self.0.settings.reporter.as_ref().is_some_and(|reporter| reporter.wants_profile())
     }
 
     /// Runs work on the CPU and gives it a line in the profile.

@@ -13,6 +13,11 @@ pub fn find() -> Vec<Adapter> {
         let descriptor = wgpu::InstanceDescriptor {
             backends,
             flags: wgpu::InstanceFlags::empty(),
+            // Leaves room for wgpu's own buffers, as it loses the device when one of those cannot be made.
+            memory_budget_thresholds: wgpu::MemoryBudgetThresholds {
+                for_resource_creation: Some(97),
+                for_device_loss: None,
+            },
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         };
         let found = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));

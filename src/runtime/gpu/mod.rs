@@ -1,15 +1,21 @@
 //! An open GPU: its buffers, pipelines and transfers, with every failure returned as an error.
 
 pub(super) mod adapters;
+mod pool;
+mod stream;
+mod transfer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use wgpu::{Buffer, BufferUsages};
+use wgpu::BufferUsages;
 
-use super::Runtime;
+use super::{Cache, Runtime};
 use crate::error::{Error, Result};
+pub use pool::Buffer;
+pub use stream::{Shader, grid};
 
 /// Large transfers go in parts of this many bytes, so that staging memory stays small.
 const TRANSFER: u64 = 16 << 20;
@@ -18,16 +24,30 @@ pub struct Gpu {
     pub name: String,
     /// Emulated on the CPU's own cores.
     pub is_software: bool,
+    /// Shares the CPU's memory, and its bandwidth.
+    pub is_integrated: bool,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub limits: wgpu::Limits,
+    /// Plans and tables. It is emptied when memory runs out.
+    pub cache: Cache,
+    pub shaders: Cache,
     lost: Arc<OnceLock<String>>,
+    pool: Arc<Mutex<pool::Pool>>,
+    stream: Mutex<stream::Stream>,
+    /// The uniforms and small uploads of the batch that is running.
+    parcel: wgpu::Buffer,
+    stages: Mutex<transfer::Stages>,
+    moved: [AtomicU64; 2],
 }
 
 impl Gpu {
     pub(super) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Self> {
         let info = adapter.get_info();
+        // Our own staging buffers are not bound by a limit that has been lowered for data.
+        let max_buffer_size = limits.max_buffer_size.max(wgpu::Limits::default().max_buffer_size);
         let descriptor = wgpu::DeviceDescriptor {
-            required_limits: limits,
+            required_limits: wgpu::Limits { max_buffer_size, ..limits.clone() },
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -36,14 +56,39 @@ impl Gpu {
         let lost = Arc::new(OnceLock::new());
         let note = Arc::clone(&lost);
         device.set_device_lost_callback(move |_, cause| drop(note.set(cause)));
-        Ok(Self { is_software: adapters::is_software(&info), name: info.name, device, queue, lost })
+        let scope = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let parcel = device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: stream::PARCEL_BYTES as u64,
+            usage: BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        if pollster::block_on(scope.pop()).is_some() {
+            return Err(Error::new(format!("cannot open {}: out of memory", info.name)));
+        }
+        Ok(Self {
+            is_software: adapters::is_software(&info),
+            is_integrated: info.device_type == wgpu::DeviceType::IntegratedGpu,
+            name: info.name,
+            device,
+            queue,
+            limits,
+            cache: Cache::new(64),
+            shaders: Cache::new(512),
+            lost,
+            pool: Arc::default(),
+            stream: Mutex::default(),
+            parcel,
+            stages: Mutex::default(),
+            moved: Default::default(),
+        })
     }
 
     /// The most bytes that a shader can see through one binding.
     pub fn binding_limit(&self) -> u64 {
-        let limits = self.device.limits();
+        let limits = &self.limits;
         // Some drivers compute byte offsets in signed 32-bit numbers.
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(i32::MAX as u64)
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(i32::MAX as u64) & !15
     }
 
     /// Runs GPU calls, which must all be made in here: outside an error scope, wgpu panics on any failure.
@@ -58,14 +103,16 @@ impl Gpu {
         let cause = match (self.lost.get(), errors.first(), outcome) {
             (None, None, Ok(result)) => return result,
             (Some(cause), ..) => format!("the device was lost ({cause})"),
-            (_, Some(wgpu::Error::OutOfMemory { .. }), _) => "out of memory".to_owned(),
+            (_, Some(wgpu::Error::OutOfMemory { .. }), _) => {
+                return Err(Error::beyond_gpu("out of memory").within(&self.name));
+            }
             (_, Some(error), _) => error.to_string(),
             (_, None, Err(_)) => "the driver failed".to_owned(),
         };
         Err(Error::new(cause).within(&self.name).hint("run with --device cpu to do without it"))
     }
 
-    pub fn buffer(&self, bytes: u64, usage: BufferUsages) -> Buffer {
+    pub fn buffer(&self, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
         let size = bytes.max(16);
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -76,7 +123,7 @@ impl Gpu {
     }
 
     /// A buffer of zeros for shaders to read and write.
-    pub fn storage(&self, bytes: u64) -> Buffer {
+    pub fn storage(&self, bytes: u64) -> wgpu::Buffer {
         self.buffer(bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
     }
 
@@ -85,6 +132,18 @@ impl Gpu {
     /// # Safety
     /// The shader must stay within its buffers and leave every loop, on all the data that it will be given.
     pub unsafe fn trusted_pipeline(&self, source: &str, constants: &[(&str, f64)]) -> wgpu::ComputePipeline {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.compile(source, None, wgpu::PipelineCompilationOptions { constants, ..Default::default() })
+        }
+    }
+
+    unsafe fn compile(
+        &self,
+        source: &str,
+        layout: Option<&wgpu::PipelineLayout>,
+        compilation_options: wgpu::PipelineCompilationOptions,
+    ) -> wgpu::ComputePipeline {
         let descriptor =
             wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
         // SAFETY: the caller's promise.
@@ -93,18 +152,20 @@ impl Gpu {
         };
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
-            layout: None,
+            layout,
             module: &module,
             entry_point: Some("main"),
-            compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
+            compilation_options,
             cache: None,
         })
     }
 
     /// Binds whole buffers to group 0, numbered in order.
-    pub fn bind(&self, pipeline: &wgpu::ComputePipeline, buffers: &[&Buffer]) -> wgpu::BindGroup {
-        let entry =
-            |(binding, buffer)| wgpu::BindGroupEntry { binding, resource: Buffer::as_entire_binding(buffer) };
+    pub fn bind(&self, pipeline: &wgpu::ComputePipeline, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
+        let entry = |(binding, buffer)| wgpu::BindGroupEntry {
+            binding,
+            resource: wgpu::Buffer::as_entire_binding(buffer),
+        };
         let entries: Vec<_> = (0..).zip(buffers.iter().copied()).map(entry).collect();
         let layout = pipeline.get_bind_group_layout(0);
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -138,7 +199,7 @@ impl Gpu {
         }
     }
 
-    pub fn upload(&self, runtime: &Runtime, buffer: &Buffer, bytes: &[u8]) -> Result<()> {
+    pub fn upload(&self, runtime: &Runtime, buffer: &wgpu::Buffer, bytes: &[u8]) -> Result<()> {
         for (offset, part) in (0..).step_by(TRANSFER as usize).zip(bytes.chunks(TRANSFER as usize)) {
             if offset > 0 {
                 self.wait(runtime, &self.submit(|_| {})?)?;
@@ -152,7 +213,7 @@ impl Gpu {
     pub fn download(
         &self,
         runtime: &Runtime,
-        buffer: &Buffer,
+        buffer: &wgpu::Buffer,
         values: &mut [f32],
         receive: impl Fn(&mut [f32], &[f32]) -> Result<()>,
     ) -> Result<()> {
