@@ -77,6 +77,10 @@ impl Array {
         self.values.cast()
     }
 
+    pub fn host<T: Element>(&self, _: &Runtime) -> Result<ArcArray<T, IxDyn>> {
+        self.cast()
+    }
+
     /// The only element of an array that has no axes, such as the result of indexing every axis.
     pub fn scalar(&self) -> Option<Scalar> {
         with_values!(&self.values, values => values.first().filter(|_| values.ndim() == 0).map(|&x| x.into()))

@@ -1,20 +1,26 @@
 //! Reading and writing files, by extension or by `format`.
 
+mod binary;
 mod delays;
 mod npy;
 mod options;
+mod raw;
+mod rsf;
 mod segy;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::path::{Path, PathBuf};
 
 pub use options::{Format, HeaderPlace, ReadOptions, WriteOptions};
+pub use text::Column;
 
-use crate::array::{Array, Values};
+use crate::array::{Array, Axis, DType};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::files::SharedFile;
 use crate::runtime::units::{bytes, rounded};
 use crate::traces::fields::Family;
 use crate::traces::header::ByteOrder;
@@ -27,6 +33,51 @@ pub enum Data {
     Array(Array),
 }
 
+/// In a file of arrays, traces are their samples: float32 `[trace, time]`.
+impl Data {
+    fn shape(&self) -> Vec<usize> {
+        match self {
+            Self::Traces(traces) => vec![traces.len(), traces.sampling().count],
+            Self::Array(array) => array.shape().to_vec(),
+        }
+    }
+
+    fn axes(&self) -> Vec<Axis> {
+        match self {
+            Self::Traces(traces) => vec![Axis::new("trace", "", 0.0, 1.0), traces.sampling().axis()],
+            Self::Array(array) => array.axes().to_vec(),
+        }
+    }
+
+    fn dtype(&self) -> DType {
+        match self {
+            Self::Traces(_) => DType::Float32,
+            Self::Array(array) => array.dtype(),
+        }
+    }
+
+    /// Hands over the values that go to `path` in order, whole rows at a time, since traces may not fit in memory.
+    fn for_each_block(
+        &self,
+        runtime: &Runtime,
+        path: &Path,
+        mut put: impl FnMut(&Array) -> Result<()>,
+    ) -> Result<()> {
+        match self {
+            Self::Array(array) => put(array),
+            Self::Traces(traces) => {
+                let label = format!("writing {}", path.display());
+                traces.stream(
+                    runtime,
+                    &label,
+                    |_, samples| Ok(samples),
+                    |samples| put(&Array::from_vec(samples)),
+                )
+            }
+        }
+    }
+}
+
 /// Reads one file, or several as one survey. A path may be a pattern such as `line*.sgy`.
 pub fn read(runtime: &Runtime, paths: &[PathBuf], options: &ReadOptions) -> Result<Data> {
     Sampling::check(options.dt, options.t0)?;
@@ -35,16 +86,13 @@ pub fn read(runtime: &Runtime, paths: &[PathBuf], options: &ReadOptions) -> Resu
     for path in &paths {
         let file = runtime.open(path)?;
         let in_file = |error: Error| error.within(path.display());
-        let format = Format::of(path, options.format)?;
-        if format == Format::Npy {
+        let format = options.format_of(path)?;
+        if let Some(read) = array_reader(format) {
             if paths.len() > 1 {
                 bail!("{} holds an array, and only traces are read as one survey", path.display();
                     hint: "read the files one by one");
             }
-            if let Some(option) = options.first_for_traces() {
-                bail!("{} holds an array, and the option `{option}` is for SEG-Y and SU", path.display());
-            }
-            return Ok(Data::Array(npy::read(runtime, &file).map_err(in_file)?.0));
+            return Ok(Data::Array(read(runtime, &file, options).map_err(in_file)?.0));
         }
         let cache_bytes = runtime.memory() / 8 / paths.len() as u64;
         let opened = segy::open(runtime, file, format, options, cache_bytes).map_err(in_file)?;
@@ -60,13 +108,27 @@ pub fn read(runtime: &Runtime, paths: &[PathBuf], options: &ReadOptions) -> Resu
     }
 }
 
+/// Gives a file's array, and words for how the file stores it.
+type ArrayReader = fn(&Runtime, &SharedFile, &ReadOptions) -> Result<(Array, String)>;
+
+fn array_reader(format: Format) -> Option<ArrayReader> {
+    match format {
+        Format::Segy | Format::Su => None,
+        Format::Npy => Some(|runtime, file, _| npy::read(runtime, file)),
+        Format::Rsf => Some(|runtime, file, _| rsf::read(runtime, file)),
+        Format::Raw => Some(raw::read),
+        Format::Text => Some(text::read),
+    }
+}
+
 pub fn write(runtime: &Runtime, data: &Data, path: &Path, options: &WriteOptions) -> Result<()> {
-    let family = match (Format::of(path, options.format)?, data) {
-        (Format::Segy, _) => Family::Segy,
-        (Format::Su, _) => Family::Su,
-        (Format::Npy, _) if options.endian.is_some() => bail!("the option `endian` is for SEG-Y and SU"),
-        (Format::Npy, Data::Array(array)) => return npy::write_array(runtime, array, path),
-        (Format::Npy, Data::Traces(traces)) => return npy::write_traces(runtime, traces, path),
+    let family = match options.format_of(path)? {
+        Format::Segy => Family::Segy,
+        Format::Su => Family::Su,
+        Format::Npy => return npy::write(runtime, data, path, options.dtype),
+        Format::Rsf => return rsf::write(runtime, data, path, options),
+        Format::Raw => return raw::write(runtime, data, path, options),
+        Format::Text => return text::write(runtime, data, path, options),
     };
     let traces = match data {
         Data::Traces(traces) => traces,
@@ -88,24 +150,33 @@ fn section_as_traces(section: &Array) -> Result<Traces> {
 pub fn info(runtime: &Runtime, path: &Path) -> Result<String> {
     let file = runtime.open(path)?;
     let title = format!("file      {}, {}", path.display(), bytes(file.len() as f64));
-    let lines = match Format::of(path, None)? {
-        Format::Npy => npy::read(runtime, &file).and_then(|(array, kind)| describe_array(&array, &kind)),
-        format => segy::open(runtime, file, format, &ReadOptions::default(), runtime.memory() / 8)
+    let options = ReadOptions::default();
+    let format = options.format_of(path)?;
+    let lines = match array_reader(format) {
+        Some(read) => {
+            read(runtime, &file, &options).and_then(|(array, kind)| describe_array(runtime, &array, &kind))
+        }
+        None => segy::open(runtime, file, format, &options, runtime.memory() / 8)
             .and_then(|opened| segy::describe(runtime, &opened)),
     };
     Ok(format!("{title}\n{}", lines.map_err(|error| error.within(path.display()))?.join("\n")))
 }
 
-fn describe_array(array: &Array, kind: &str) -> Result<Vec<String>> {
-    let mut lines = vec![
-        format!("format    {kind}"),
-        format!("shape     {:?}", array.shape()),
-        format!("read as   {}", array.dtype().name()),
-    ];
-    let range = match array.values() {
-        Values::Float32(values) => Some(value_range(values.iter().map(|&value| value.into()))),
-        _ if array.dtype().is_complex() => None,
-        _ => Some(value_range(array.cast::<f64>()?.iter().copied())),
+fn describe_array(runtime: &Runtime, array: &Array, kind: &str) -> Result<Vec<String>> {
+    let mut lines = vec![format!("format    {kind}"), format!("shape     {:?}", array.shape())];
+    for (number, (axis, &length)) in array.axes().iter().zip(array.shape()).enumerate() {
+        if *axis != Axis::default() {
+            let [first, last] = [0, length.saturating_sub(1)].map(|k| rounded(axis.coordinate(k), 10));
+            let span =
+                format!("{} {first} to {last} {}", axis.label, axis.unit).replace(char::is_control, " ");
+            lines.push(format!("axis {number}    {}, step {}", span.trim(), rounded(axis.step, 10)));
+        }
+    }
+    lines.push(format!("read as   {}", array.dtype().name()));
+    let range = match array.dtype() {
+        DType::Float32 => Some(value_range(array.host::<f32>(runtime)?.iter().map(|&value| value.into()))),
+        dtype if dtype.is_complex() => None,
+        _ => Some(value_range(array.host::<f64>(runtime)?.iter().copied())),
     };
     lines.extend(range.map(|range| format!("values    {range}")));
     Ok(lines)

@@ -1,84 +1,40 @@
 //! NumPy's .npy files.
 
-use std::io::Write;
 use std::path::Path;
 
-use ndarray::{ArrayD, IxDyn, ShapeBuilder};
 use npyz::{Endianness, NpyHeader, Order, TypeChar};
-use num_complex::{Complex32, Complex64};
 
-use crate::array::{Array, DType, Element};
+use super::Data;
+use super::binary::{self, Stored, Word};
+use crate::array::Array;
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::files::SharedFile;
-use crate::runtime::units::bytes;
-use crate::traces::Traces;
+use crate::traces::header::ByteOrder;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's own limits.
 const LONGEST_HEADER: u64 = 10_000;
 const MOST_AXES: usize = 64;
-const VALUES_IN_A_BLOCK: usize = 1 << 16;
-
-/// The file's values, and how they are stored.
-struct Stored<'a> {
-    runtime: &'a Runtime,
-    file: &'a SharedFile,
-    start: u64,
-    shape: Vec<usize>,
-    is_fortran: bool,
-    is_big_endian: bool,
-}
 
 /// The array, and a line that says how the file stores it.
 pub fn read(runtime: &Runtime, file: &SharedFile) -> Result<(Array, String)> {
     let (header, start) = read_header(file)?;
     let npyz::DType::Plain(kind) = header.dtype() else { return Err(records()) };
-    let stored = Stored {
-        runtime,
-        file,
-        start,
-        shape: header.shape().iter().map(|&length| length as usize).collect(),
-        is_fortran: header.order() == Order::Fortran,
-        is_big_endian: kind.endianness() == Endianness::Big,
-    };
-    macro_rules! widened {
-        ($from:ty => $to:ty) => {
-            stored.values(|word| <$to>::from(<$from>::from_le_bytes(word)))
-        };
+    if kind.type_char() == TypeChar::Object {
+        bail!("it holds pickled Python objects, which are never loaded"; hint: "save an array of numbers instead");
     }
-    let array = match (kind.type_char(), kind.size_field()) {
-        (TypeChar::Bool, 1) => stored.values(|[byte]| byte != 0),
-        (TypeChar::Int, 1) => widened!(i8 => i64),
-        (TypeChar::Int, 2) => widened!(i16 => i64),
-        (TypeChar::Int, 4) => widened!(i32 => i64),
-        (TypeChar::Int, 8) => widened!(i64 => i64),
-        (TypeChar::Uint, 1) => widened!(u8 => i64),
-        (TypeChar::Uint, 2) => widened!(u16 => i64),
-        (TypeChar::Uint, 4) => widened!(u32 => i64),
-        (TypeChar::Uint, 8) => {
-            widened!(i64 => i64).and_then(|array| match array.cast::<i64>()?.iter().min() {
-                Some(&wrapped @ ..0) => bail!("it holds {}, which is too large for int64", wrapped as u64),
-                _ => Ok(array),
-            })
-        }
-        (TypeChar::Float, 2) => widened!(half::f16 => f32),
-        (TypeChar::Float, 4) => widened!(f32 => f32),
-        (TypeChar::Float, 8) => widened!(f64 => f64),
-        (TypeChar::Complex, 8) => stored.values(|word: [u8; 8]| {
-            let [re, im] = [0, 1].map(|part| f32::from_le_bytes(word.as_chunks().0[part]));
-            Complex32::new(re, im)
-        }),
-        (TypeChar::Complex, 16) => stored.values(|word: [u8; 16]| {
-            let [re, im] = [0, 1].map(|part| f64::from_le_bytes(word.as_chunks().0[part]));
-            Complex64::new(re, im)
-        }),
-        (TypeChar::Object, _) => bail!("it holds pickled Python objects, which are never loaded";
-            hint: "save an array of numbers instead"),
-        _ => bail!("its values are of type `{kind}`, which cannot be read";
-            hint: "save it as bools, integers, float16 to float64, complex64 or complex128"),
-    }?;
-    Ok((array, format!("NumPy, `{kind}`, {} order", if stored.is_fortran { "Fortran" } else { "C" })))
+    let letter = kind.type_char().to_str().chars().next().unwrap_or_default();
+    let word = Word(letter, kind.size_field() as usize);
+    if word.name().is_none() {
+        bail!("its values are of type `{kind}`, which cannot be read";
+            hint: "save it as bools, integers, float16 to float64, complex64 or complex128");
+    }
+    let shape = header.shape().iter().map(|&length| length as usize).collect();
+    let order = if kind.endianness() == Endianness::Big { ByteOrder::Big } else { ByteOrder::Little };
+    let is_fortran = header.order() == Order::Fortran;
+    let array = Stored { file, start, shape, word, order, is_fortran }.read(runtime)?;
+    Ok((array, format!("NumPy, `{kind}`, {} order", if is_fortran { "Fortran" } else { "C" })))
 }
 
 fn records() -> Error {
@@ -123,94 +79,10 @@ fn read_header(file: &SharedFile) -> Result<(NpyHeader, u64)> {
     Ok((header, start))
 }
 
-impl Stored<'_> {
-    /// `convert` takes each value's bytes in little-endian order.
-    fn values<const N: usize, T: Element>(&self, convert: impl Fn([u8; N]) -> T) -> Result<Array> {
-        let count: f64 = self.shape.iter().map(|&length| length as f64).product();
-        let held = self.file.len() - self.start;
-        if count * N as f64 > held as f64 {
-            bail!(
-                "the file is cut short: an array of shape {:?} needs {} bytes, and it holds {held}",
-                self.shape,
-                count * N as f64
-            );
-        }
-        let copies = if self.is_fortran { 2.0 } else { 1.0 };
-        let (needed, allowed) =
-            (copies * count * size_of::<T>() as f64, self.runtime.allowed_memory() as f64);
-        if needed > allowed {
-            bail!("reading it takes {}, and only {} of memory is allowed", bytes(needed), bytes(allowed));
-        }
-        let count = count as usize;
-        let part = if T::DTYPE.is_complex() { N / 2 } else { N };
-        let mut values = Vec::with_capacity(count);
-        let mut block = Vec::new();
-        while values.len() < count {
-            self.runtime.check_interrupt()?;
-            block.resize(N * VALUES_IN_A_BLOCK.min(count - values.len()), 0);
-            self.file.read_at(self.start + (N * values.len()) as u64, &mut block)?;
-            if self.is_big_endian {
-                block.chunks_exact_mut(part).for_each(<[u8]>::reverse);
-            }
-            values.extend(block.as_chunks().0.iter().map(|&word| convert(word)));
-        }
-        let Ok(array) = ArrayD::from_shape_vec(IxDyn(&self.shape).set_f(self.is_fortran), values) else {
-            bail!("no array can have the shape {:?}", self.shape);
-        };
-        let array = if self.is_fortran { array.as_standard_layout().into_owned() } else { array };
-        Ok(Array::new(T::wrap(array.into_shared())))
-    }
-}
-
-pub fn write_array(runtime: &Runtime, array: &Array, path: &Path) -> Result<()> {
-    fn complex<const N: usize, const PAIR: usize>(re: [u8; N], im: [u8; N]) -> [u8; PAIR] {
-        std::array::from_fn(|index| if index < N { re[index] } else { im[index - N] })
-    }
-    match array.dtype() {
-        DType::Bool => write_as(runtime, array, path, "|b1", |value: bool| [u8::from(value)]),
-        DType::Int64 => write_as(runtime, array, path, "<i8", i64::to_le_bytes),
-        DType::Float32 => write_as(runtime, array, path, "<f4", f32::to_le_bytes),
-        DType::Float64 => write_as(runtime, array, path, "<f8", f64::to_le_bytes),
-        DType::Complex64 => write_as(runtime, array, path, "<c8", |z: Complex32| {
-            complex::<4, 8>(z.re.to_le_bytes(), z.im.to_le_bytes())
-        }),
-        DType::Complex128 => write_as(runtime, array, path, "<c16", |z: Complex64| {
-            complex::<8, 16>(z.re.to_le_bytes(), z.im.to_le_bytes())
-        }),
-    }
-}
-
-fn write_as<const N: usize, T: Element>(
-    runtime: &Runtime,
-    array: &Array,
-    path: &Path,
-    kind: &str,
-    encode: impl Fn(T) -> [u8; N],
-) -> Result<()> {
-    let values = array.cast::<T>()?;
-    runtime.create(path, |file| {
-        put(file, path, &header(kind, array.shape()))?;
-        for block in values.as_slice().expect("a cast is in row-major order").chunks(VALUES_IN_A_BLOCK) {
-            runtime.check_interrupt()?;
-            put(file, path, block.iter().map(|&value| encode(value)).collect::<Vec<_>>().as_flattened())?;
-        }
-        Ok(())
-    })
-}
-
-/// The samples alone, as float32 `[trace, time]`, a block at a time.
-pub fn write_traces(runtime: &Runtime, traces: &Traces, path: &Path) -> Result<()> {
-    let encode =
-        |_: &[usize], block: Vec<f32>| Ok(block.into_iter().map(f32::to_le_bytes).collect::<Vec<_>>());
-    runtime.create(path, |file| {
-        put(file, path, &header("<f4", &[traces.len(), traces.sampling().count]))?;
-        let label = format!("writing {}", path.display());
-        traces.stream(runtime, &label, encode, |words| put(file, path, words.as_flattened()))
-    })
-}
-
-fn put(file: &mut dyn Write, path: &Path, bytes: &[u8]) -> Result<()> {
-    file.write_all(bytes).map_err(|cause| Error::io("write", path, cause))
+pub fn write(runtime: &Runtime, data: &Data, path: &Path, word: Option<Word>) -> Result<()> {
+    let word = word.unwrap_or(Word::of(data.dtype()));
+    let kind = format!("{}{}{}", if word.1 == 1 { '|' } else { '<' }, word.0, word.1);
+    binary::write(runtime, data, path, &header(&kind, &data.shape()), word, ByteOrder::Little)
 }
 
 /// A version 1.0 header, padded so that the values start at a multiple of 64 bytes.

@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::str::FromStr;
 
+use super::binary::Word;
 use super::segy::SampleFormat;
+use super::text::{Column, Decimal, Delimiter};
 use crate::error::{Error, Result, bail};
 use crate::traces::fields::{Encoding, FIELDS, Field, Quantity};
 use crate::traces::header::{ByteOrder, HEADER_BYTES};
@@ -23,21 +25,54 @@ pub struct ReadOptions {
     pub sample_format: Option<SampleFormat>,
     pub endian: Option<ByteOrder>,
     pub headers: Vec<HeaderPlace>,
+    /// For raw binary and text. One length may be -1.
+    pub shape: Option<Vec<i64>>,
+    pub dtype: Option<Word>,
+    /// Bytes before the values of a raw file.
+    pub skip: Option<u64>,
+    pub delimiter: Option<Delimiter>,
+    pub decimal: Option<Decimal>,
+    /// Lines before a text table.
+    pub skiprows: Option<usize>,
+    pub max_rows: Option<usize>,
+    pub usecols: Option<Vec<Column>>,
 }
 
 impl ReadOptions {
-    /// An option that was given and that only files of traces take.
-    pub(super) fn first_for_traces(&self) -> Option<&'static str> {
-        let given = [
-            ("dt", self.dt.is_some()),
-            ("t0", self.t0.is_some()),
-            ("align", self.align),
-            ("salvage", self.salvage),
-            ("sample_format", self.sample_format.is_some()),
-            ("endian", self.endian.is_some()),
-            ("headers", !self.headers.is_empty()),
-        ];
-        given.into_iter().find(|option| option.1).map(|option| option.0)
+    pub(super) fn format_of(&self, path: &Path) -> Result<Format> {
+        use Format::{Raw, Segy, Su, Text};
+        // Only raw files take a type, and they go by many names.
+        let is_unsaid = has_extension(path, "dat") || Format::of(path, None).is_err();
+        let format = Format::of(path, self.format.or(self.dtype.filter(|_| is_unsaid).map(|_| Raw)))?;
+        format
+            .check_options(&[
+                ("dt", self.dt.is_some(), &[Segy, Su]),
+                ("t0", self.t0.is_some(), &[Segy, Su]),
+                ("align", self.align, &[Segy, Su]),
+                ("salvage", self.salvage, &[Segy, Su]),
+                ("sample_format", self.sample_format.is_some(), &[Segy, Su]),
+                ("headers", !self.headers.is_empty(), &[Segy, Su]),
+                ("endian", self.endian.is_some(), &[Segy, Su, Raw]),
+                ("shape", self.shape.is_some(), &[Raw, Text]),
+                ("dtype", self.dtype.is_some(), &[Raw]),
+                ("skip", self.skip.is_some(), &[Raw]),
+                ("delimiter", self.delimiter.is_some(), &[Text]),
+                ("decimal", self.decimal.is_some(), &[Text]),
+                ("skiprows", self.skiprows.is_some(), &[Text]),
+                ("max_rows", self.max_rows.is_some(), &[Text]),
+                ("usecols", self.usecols.is_some(), &[Text]),
+            ])
+            .map_err(|error| error.within(path.display()))?;
+        if let Some(shape) = &self.shape
+            && (shape.iter().any(|&length| length < -1)
+                || shape.iter().filter(|&&length| length < 0).count() > 1)
+        {
+            bail!("`shape` must be lengths, of which one may be -1, not {shape:?}");
+        }
+        if self.usecols.as_ref().is_some_and(Vec::is_empty) || self.max_rows == Some(0) {
+            bail!("`usecols` and `max_rows` must leave something to read");
+        }
+        Ok(format)
     }
 }
 
@@ -45,8 +80,33 @@ impl ReadOptions {
 pub struct WriteOptions {
     /// By default, from the extension.
     pub format: Option<Format>,
-    /// For SEG-Y and SU; big by default.
+    /// By default big for SEG-Y and SU, and otherwise little.
     pub endian: Option<ByteOrder>,
+    /// The type to store, in place of the array's.
+    pub dtype: Option<Word>,
+    pub delimiter: Option<Delimiter>,
+    /// The names of a text table's columns.
+    pub header: Option<Vec<String>>,
+}
+
+impl WriteOptions {
+    pub(super) fn format_of(&self, path: &Path) -> Result<Format> {
+        use Format::{Npy, Raw, Rsf, Segy, Su, Text};
+        let format = Format::of(path, self.format)?;
+        format
+            .check_options(&[
+                ("endian", self.endian.is_some(), &[Segy, Su, Rsf, Raw]),
+                ("dtype", self.dtype.is_some(), &[Npy, Rsf, Raw]),
+                ("delimiter", self.delimiter.is_some(), &[Text]),
+                ("header", self.header.is_some(), &[Text]),
+            ])
+            .map_err(|error| error.within(path.display()))?;
+        Ok(format)
+    }
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,21 +114,59 @@ pub enum Format {
     Segy,
     Su,
     Npy,
+    Rsf,
+    Raw,
+    Text,
 }
 
 impl Format {
-    const NAMES: [(&str, Self); 4] =
-        [("segy", Self::Segy), ("sgy", Self::Segy), ("su", Self::Su), ("npy", Self::Npy)];
+    /// Each is an extension too.
+    const NAMES: [(&str, Self); 12] = [
+        ("segy", Self::Segy),
+        ("sgy", Self::Segy),
+        ("su", Self::Su),
+        ("npy", Self::Npy),
+        ("rsf", Self::Rsf),
+        ("raw", Self::Raw),
+        ("bin", Self::Raw),
+        ("text", Self::Text),
+        ("txt", Self::Text),
+        ("csv", Self::Text),
+        ("tsv", Self::Text),
+        ("dat", Self::Text),
+    ];
 
     /// The format that was asked for, or else the extension's.
-    pub(super) fn of(path: &Path, asked: Option<Self>) -> Result<Self> {
+    fn of(path: &Path, asked: Option<Self>) -> Result<Self> {
         let by_extension = || path.extension()?.to_str()?.parse().ok();
         asked.or_else(by_extension).ok_or_else(|| {
             Error::new(format!("cannot tell the format of {} from its extension", path.display())).hint(
-                "the formats are SEG-Y (.sgy, .segy), SU (.su) and NumPy (.npy); \
-                 for a file of another name, say which, as in #{ format: \"segy\" }",
+                "the formats are SEG-Y (.sgy, .segy), SU (.su), NumPy (.npy), RSF (.rsf), raw binary (.raw, .bin) \
+                 and text (.txt, .csv, .tsv, .dat); for a file of another name, say which, as in #{ format: \"segy\" }",
             )
         })
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Segy => "SEG-Y",
+            Self::Su => "SU",
+            Self::Npy => "NumPy",
+            Self::Rsf => "RSF",
+            Self::Raw => "raw binary",
+            Self::Text => "text",
+        }
+    }
+
+    /// Each option has its name, whether it was given, and the formats that take it.
+    fn check_options(self, options: &[(&str, bool, &[Self])]) -> Result<()> {
+        let Some((name, _, takers)) = options.iter().find(|option| option.1 && !option.2.contains(&self))
+        else {
+            return Ok(());
+        };
+        let takers: Vec<_> = takers.iter().map(|format| format.title()).collect();
+        let takers = takers.join(" and ").replacen(" and ", ", ", takers.len().saturating_sub(2));
+        bail!("the option `{name}` is for {takers}, not {}", self.title())
     }
 }
 

@@ -52,6 +52,16 @@ impl Canvas {
         Self { size, pixels: vec![255; 3 * size[0] * size[1]], font }
     }
 
+    pub fn size(&self) -> [usize; 2] {
+        self.size
+    }
+
+    /// Copies in another canvas, with its top left corner here.
+    pub fn paste(&mut self, other: &Self, [left, top]: [usize; 2]) {
+        let size = (other.size[0] as u32, other.size[1] as u32);
+        self.bitmap().blit_bitmap((left as i32, top as i32), size, &other.pixels).expect(IN_MEMORY);
+    }
+
     fn bitmap(&mut self) -> BitMapBackend<'_> {
         BitMapBackend::with_buffer(&mut self.pixels, (self.size[0] as u32, self.size[1] as u32))
     }

@@ -1,87 +1,222 @@
-//! One trace as a line.
+//! Rows of values as curves on one pair of axes.
 
-use super::Options;
-use super::canvas::{Canvas, Rgb};
-use super::figure::{Figure, usable};
+use super::canvas::{Area, Canvas, Rgb, Type};
+use super::figure::{Figure, GRID, Headings, Room, usable};
+use super::ink::{Ink, Point};
+use super::options::{Aspect, Options, Style};
 use super::resample::Extent;
 use super::ruler::Ruler;
-use super::section::Section;
-use crate::error::Result;
+use super::scale::Scale;
+use super::section::{Section, drawable};
+use crate::array::Axis;
+use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::units::counted;
 
-pub const LINE: Rgb = [24, 90, 160];
+/// Decibels shown below the peak. Float32 holds little but rounding beyond them.
+const DECIBELS_SHOWN: f64 = 140.0;
+const MOST_CURVES: usize = 10_000;
 
-pub fn draw(runtime: &Runtime, section: &Section<'_>, options: &Options) -> Result<Canvas> {
-    let samples = section.read(runtime, &[0])?;
-    let extent = Extent::of(&samples);
-    if extent.has_gaps {
-        runtime.warn("some samples are NaN or infinite; the curve breaks there");
-    }
-    let [low, high] = options.limits.map(usable).unwrap_or_else(|| {
-        let [low, high] = usable([extent.least, extent.most]);
-        [low - 0.05 * (high - low), high + 0.05 * (high - low)]
-    });
-    let across = Ruler::along(&section.down, samples.len());
-    let up = Ruler::between(options.label.as_deref().unwrap_or(section.quantity), [high, low]);
-    let mut figure = Figure::new(options, section.part.as_deref(), &up, false);
-    figure.grid(&across, &up);
+/// Coordinates as their scales space them. NaN breaks the curve.
+struct Curve {
+    x: Vec<f64>,
+    y: Vec<f64>,
+    style: Style,
+}
 
-    let plot = figure.plot;
-    let mut ink = Ink::new([plot.width, plot.height], 0.9 * figure.stroke as f64);
-    let point = |k: usize, value: f64| {
-        let down = ((high - value) / (high - low)).clamp(-1e6, 1e6);
-        [(k as f64 + 0.5) / samples.len() as f64 * plot.width as f64, down * plot.height as f64]
+pub fn color(number: usize) -> Rgb {
+    colorous::CATEGORY10[number % 10].into_array()
+}
+
+pub fn draw(runtime: &Runtime, sections: &[Section<'_>], options: &Options, room: Room) -> Result<Canvas> {
+    let x_scale = options.across.scale.unwrap_or(Scale::Linear);
+    let y_scale = options.up.scale.or(options.values.scale).unwrap_or(Scale::Linear);
+    let curves = curves(runtime, sections, options, [x_scale, y_scale])?;
+
+    let x_ends = match options.across.limits {
+        Some(limits) => x_scale.ends(limits)?,
+        None => {
+            let has_dots = curves.iter().any(|curve| curve.style == Style::Points);
+            let margin = if has_dots || !options.x.is_empty() { 0.03 } else { 0.0 };
+            widened(span(curves.iter().flat_map(|curve| curve.x.iter().copied())), margin)
+        }
     };
-    // Where many samples share a column of pixels, their extremes draw all that the rest would.
-    let group = (samples.len() / (2 * plot.width)).max(1);
-    let mut previous = None;
-    for (number, values) in samples.chunks(group).enumerate() {
-        runtime.check_interrupt()?;
-        let Extent { least, most, .. } = Extent::of(values);
-        if least > most {
-            previous = None;
-            continue;
+    let [bottom, top] = match options.up.limits.or(options.values.limits) {
+        Some(limits) => y_scale.ends(limits)?,
+        None => {
+            let shown = x_ends[0].min(x_ends[1])..=x_ends[0].max(x_ends[1]);
+            let points = curves.iter().flat_map(|curve| curve.x.iter().zip(&curve.y));
+            let [low, high] = span(points.filter(|point| shown.contains(point.0)).map(|point| *point.1));
+            let floor = if y_scale == Scale::Decibels { high - DECIBELS_SHOWN } else { low };
+            widened([low.max(floor), high], 0.05)
         }
-        let extremes = if values[0] <= values[values.len() - 1] { [least, most] } else { [most, least] };
-        for next in extremes.map(|value| point(number * group + values.len() / 2, value)) {
-            ink.segment(previous.replace(next).unwrap_or(next), next);
-        }
+    };
+    let x_label = options.across.label.as_deref();
+    let across = match (options.x.is_empty(), x_scale) {
+        (true, Scale::Linear) => Ruler::of_axis(shared_axis(sections)?, x_label, x_ends),
+        (true, _) => x_scale.ruler(x_label, &Ruler::name(shared_axis(sections)?, ""), x_ends),
+        (false, _) => x_scale.ruler(x_label, "", x_ends),
+    };
+    let y_label = options.up.label.as_deref().or(options.values.label.as_deref());
+    let up = y_scale.ruler(y_label, sections[0].quantity, [top, bottom]);
+
+    let headings = Headings { title: options.title.as_deref(), part: sections[0].part.as_deref() };
+    let ratio = ((x_ends[1] - x_ends[0]) / (top - bottom)).abs();
+    let shape = (options.aspect == Some(Aspect::Equal)).then_some(ratio);
+    let mut figure = Figure::new(room, headings, &up, false, shape);
+    figure.grid(&across, &up);
+    let plot = figure.plot;
+    let pixel = |value: f64, [start, end]: [f64; 2], length: usize| {
+        ((value - start) / (end - start)).clamp(-1e6, 1e6) * length as f64
+    };
+    let mut ink = Ink::new(plot, figure.stroke);
+    for (number, curve) in curves.iter().enumerate() {
+        let point = |(&x, &y)| [pixel(x, x_ends, plot.width), pixel(y, [top, bottom], plot.height)];
+        trace(runtime, &mut ink, curve.x.iter().zip(&curve.y).map(point), curve.style)?;
+        ink.print(&mut figure.canvas, color(number));
     }
-    for (k, &coverage) in ink.coverage.iter().enumerate().filter(|pixel| *pixel.1 > 0.0) {
-        let pixel = ((plot.left + k % plot.width) as i32, (plot.top + k / plot.width) as i32);
-        figure.canvas.blend(pixel, LINE, coverage);
-    }
+    legend(runtime, &mut figure, &ink, &options.legend, &curves);
     figure.frame(&across, &up);
     Ok(figure.canvas)
 }
 
-/// How much of each pixel a line covers. Its points lie between pixels, so slopes show no steps.
-struct Ink {
-    size: [usize; 2],
-    radius: f64,
-    coverage: Vec<f32>,
+fn curves(
+    runtime: &Runtime,
+    sections: &[Section<'_>],
+    options: &Options,
+    [x_scale, y_scale]: [Scale; 2],
+) -> Result<Vec<Curve>> {
+    let count: usize = sections.iter().map(|section| section.traces).sum();
+    let hint = "each row of a matrix is a curve: for its columns, transpose it";
+    if count > MOST_CURVES {
+        bail!("a panel holds {MOST_CURVES} curves at most, not {count}"; hint: "{hint}");
+    }
+    let lists =
+        [("x", options.x.len(), 1), ("style", options.styles.len(), 1), ("legend", options.legend.len(), 0)];
+    if let Some((name, given, _)) = lists.into_iter().find(|&(_, given, any)| given > any && given != count) {
+        bail!("`{name}` lists {given} for {}", counted(count, "curve"); hint: "{hint}");
+    }
+    let (mut curves, mut has_gaps, mut has_negatives) = (Vec::new(), false, false);
+    for (section, row) in
+        sections.iter().flat_map(|section| (0..section.traces).map(move |row| (section, row)))
+    {
+        runtime.check_interrupt()?;
+        let mut y = section.read(&[row])?;
+        let mut x: Vec<f64> = match options.x.get(curves.len()).or(options.x.first()) {
+            None => (0..y.len()).map(|k| drawable(section.down.coordinate(k))).collect(),
+            Some(x) if x.shape() == [y.len()] => {
+                x.host::<f64>(runtime)?.iter().copied().map(drawable).collect()
+            }
+            Some(x) => {
+                bail!("`x` has shape {:?}, but curve {} has shape {:?}", x.shape(), curves.len(), [y.len()];
+                hint: "{hint}")
+            }
+        };
+        for (values, scale) in [(&mut x, x_scale), (&mut y, y_scale)] {
+            let extent = Extent::of(values);
+            has_gaps |= extent.has_gaps;
+            has_negatives |= scale == Scale::Log && extent.least < 0.0;
+            values.iter_mut().for_each(|value| *value = scale.apply(*value));
+        }
+        // A curve may plunge to zero, but a position of zero is nowhere on a logarithmic axis.
+        x.iter_mut().filter(|x| x.is_infinite()).for_each(|x| *x = f64::NAN);
+        let usual = if y.len() == 1 { Style::Points } else { Style::Line };
+        let style = options.styles.get(curves.len()).or(options.styles.first()).copied().unwrap_or(usual);
+        curves.push(Curve { x, y, style });
+    }
+    if has_gaps {
+        runtime.warn("some samples are NaN or infinite; the curve breaks there");
+    }
+    if has_negatives {
+        runtime.warn("some values are negative; a logarithmic scale leaves them out");
+    }
+    Ok(curves)
 }
 
-impl Ink {
-    fn new(size: [usize; 2], radius: f64) -> Self {
-        Self { size, radius, coverage: vec![0.0; size[0] * size[1]] }
+/// The axis that labels curves which are drawn against their own axes.
+fn shared_axis<'a>(sections: &'a [Section<'_>]) -> Result<&'a Axis> {
+    let axes = || sections.iter().map(|section| &section.down);
+    let first = axes().find(|axis| !axis.unit.is_empty()).unwrap_or(&sections[0].down);
+    match axes().find(|axis| axis.unit != first.unit && (axis.is_index() || !axis.unit.is_empty())) {
+        Some(other) => bail!(
+            "one curve runs along {} and another along {}", Ruler::name(first, ""), Ruler::name(other, "");
+            hint: "give both the same axis with with_axes, place them with `x`, or use two panels: plot([[a], [b]], ..)"
+        ),
+        None => Ok(first),
     }
+}
 
-    fn segment(&mut self, from: [f64; 2], to: [f64; 2]) {
-        let reach = self.radius + 0.5;
-        let [columns, rows] = [0, 1].map(|axis| {
-            let (low, high) = (from[axis].min(to[axis]) - reach, from[axis].max(to[axis]) + reach);
-            low as usize..(high.ceil() as usize).min(self.size[axis])
-        });
-        let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
-        for row in rows {
-            for column in columns.clone() {
-                let (x, y) = (column as f64 + 0.5 - from[0], row as f64 + 0.5 - from[1]);
-                let along = ((x * dx + y * dy) / (dx * dx + dy * dy + 1e-12)).clamp(0.0, 1.0);
-                let covered = (reach - (x - along * dx).hypot(y - along * dy)).min(1.0) as f32;
-                let pixel = &mut self.coverage[row * self.size[0] + column];
-                *pixel = pixel.max(covered);
-            }
+fn span(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    let finite = values.filter(|value| value.is_finite());
+    finite.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
+}
+
+fn widened(ends: [f64; 2], margin: f64) -> [f64; 2] {
+    let [low, high] = usable(ends);
+    [low - margin * (high - low), high + margin * (high - low)]
+}
+
+fn trace(runtime: &Runtime, ink: &mut Ink, points: impl Iterator<Item = Point>, style: Style) -> Result<()> {
+    let is_gap = |point: &Point| point[0].is_nan() || point[1].is_nan();
+    let (mut points, mut previous) = (points.peekable(), None);
+    while let Some(first) = points.next() {
+        runtime.check_interrupt()?;
+        if is_gap(&first) {
+            previous = None;
+            continue;
         }
+        ink.segment(previous.unwrap_or(first), first, style);
+        // Where many points share a column of pixels, their extremes draw all that the rest would.
+        let is_beside =
+            |next: &Point| style != Style::Points && !is_gap(next) && (next[0] - first[0]).abs() < 0.4;
+        let (mut highest, mut lowest, mut last) = (first, first, first);
+        while let Some(next) = points.next_if(is_beside) {
+            highest = if next[1] < highest[1] { next } else { highest };
+            lowest = if next[1] > lowest[1] { next } else { lowest };
+            last = next;
+        }
+        if highest != lowest {
+            ink.segment(highest, lowest, style);
+        }
+        previous = Some(last);
+    }
+    Ok(())
+}
+
+/// Names the curves in the corner that hides least of them. A curve with an empty name is left out.
+fn legend(runtime: &Runtime, figure: &mut Figure, ink: &Ink, names: &[String], curves: &[Curve]) {
+    let (plot, text) = (figure.plot, figure.text);
+    let [inset, line, sample] = [0.5, 1.35, 2.0].map(|length| figure.pixels(length));
+    let mut named: Vec<_> = names.iter().enumerate().filter(|entry| !entry.1.is_empty()).collect();
+    let widest = plot.width.saturating_sub(sample + 5 * inset) as f32;
+    let fitting = if widest < text.size { 0 } else { plot.height.saturating_sub(3 * inset) / line };
+    if named.len() > fitting {
+        runtime.warn(format!("the legend has room for {fitting} of its {} names", named.len()));
+        named.truncate(fitting);
+    }
+    let shorten =
+        |(number, name): (usize, &String)| (number, figure.canvas.shortened(name, text.size, widest));
+    let entries: Vec<_> = named.into_iter().map(shorten).collect();
+    let lengths = entries.iter().map(|entry| figure.canvas.measure(&entry.1, text.size).min(widest) as usize);
+    let Some(longest) = lengths.max() else { return };
+
+    let (width, height) = (longest + sample + 3 * inset, entries.len() * line + inset);
+    let (left, right) = (plot.left + inset, plot.right() - inset - width);
+    let (top, bottom) = (plot.top + inset, plot.bottom() - inset - height);
+    let corners = [[right, top], [left, top], [left, bottom], [right, bottom]];
+    let corners = corners.map(|[left, top]| Area { left, top, width, height });
+    let area = corners.into_iter().min_by_key(|&area| ink.used_within(area)).expect("there are corners");
+    for (x, y) in (area.top..area.bottom()).flat_map(|y| (area.left..area.right()).map(move |x| (x, y))) {
+        figure.canvas.blend((x as i32, y as i32), [255; 3], 0.85);
+    }
+    figure.outline(area, GRID);
+    let mut samples = Ink::new(area, figure.stroke);
+    for (row, (number, name)) in entries.into_iter().enumerate() {
+        let (y, style) = ((inset + line) as f64 / 2.0 + (row * line) as f64, curves[number].style);
+        let end = inset + if style == Style::Points { sample / 2 } else { sample };
+        samples.segment([inset as f64, y], [end as f64, y], style);
+        samples.print(&mut figure.canvas, color(number));
+        let place = [(area.left + sample + 2 * inset) as f32, area.top as f32 + y as f32];
+        figure.canvas.text(&name, place, Type { anchor: 0.0, ..text });
     }
 }

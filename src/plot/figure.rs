@@ -1,13 +1,28 @@
 //! What surrounds the data: a title, a frame, ticks and labels.
 
-use super::Options;
 use super::canvas::{Area, Canvas, Rgb, Type};
 use super::ruler::{Ruler, Tick};
 use super::section::LARGEST;
 
 pub const INK: Rgb = [32, 32, 32];
 const FAINT_INK: Rgb = [100, 100, 100];
-const GRID: Rgb = [228, 228, 228];
+pub const GRID: Rgb = [224, 224, 224];
+const FINE_GRID: Rgb = [242, 242, 242];
+
+/// What a figure may take up, in pixels.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub size: [usize; 2],
+    /// The height of its text.
+    pub text: f32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Headings<'a> {
+    pub title: Option<&'a str>,
+    /// What part of the data is shown.
+    pub part: Option<&'a str>,
+}
 
 /// Everything is sized from the text, and that from the picture, so a larger one is the same but sharper.
 pub struct Figure {
@@ -16,8 +31,7 @@ pub struct Figure {
     pub plot: Area,
     /// The width of a thin line.
     pub stroke: usize,
-    text: Type,
-    width: usize,
+    pub text: Type,
 }
 
 enum Side {
@@ -27,13 +41,18 @@ enum Side {
 
 impl Figure {
     /// Writes the headings, and leaves room for a ruler along the left and the bottom.
-    pub fn new(options: &Options, part: Option<&str>, left: &Ruler, has_color_bar: bool) -> Self {
-        let [width, height] = options.size.map(|side| side as f32);
-        let size = ((width * height).sqrt() / 52.0).min(width.min(height) / 20.0).max(10.0).round();
+    /// With a `shape`, which is the plot's width over its height, the figure takes only the room that it needs.
+    pub fn new(
+        room: Room,
+        headings: Headings<'_>,
+        left: &Ruler,
+        has_color_bar: bool,
+        shape: Option<f64>,
+    ) -> Self {
+        let ([width, height], size) = (room.size.map(|side| side as f32), room.text);
         let text = Type { size, color: INK, anchor: 0.5, upright: false };
-        let canvas = Canvas::white(options.size);
-        let title = options.title.as_deref().filter(|title| !title.is_empty());
-        let headings = [(title, 1.35, INK), (part, 0.95, FAINT_INK)];
+        let title = headings.title.filter(|title| !title.is_empty());
+        let headings = [(title, 1.25, INK), (headings.part, 0.95, FAINT_INK)];
         let headings =
             headings.into_iter().filter_map(|(words, scale, color)| Some((words?, scale * size, color)));
 
@@ -41,13 +60,19 @@ impl Figure {
         let plot =
             Area { left: 0, top: top as usize, width: 0, height: (height - top - 3.8 * size) as usize };
         let stroke = (size / 16.0).round() as usize;
-        let mut figure = Self { canvas, plot, stroke, text, width: options.size[0] };
+        let mut figure = Self { canvas: Canvas::white([0, 0]), plot, stroke, text };
         let margin = figure.widest(&figure.upright_ticks(left)) + 3.0 * size;
-        let margins = [margin, if has_color_bar { 8.6 * size } else { 2.0 * size }]
+        let margins = [margin, if has_color_bar { 8.0 * size } else { 2.0 * size }]
             .map(|margin| margin.min(0.4 * width));
-        (figure.plot.left, figure.plot.width) =
-            (margins[0] as usize, (width - margins[0] - margins[1]) as usize);
+        let most = [(width - margins[0] - margins[1]) as usize, plot.height];
+        let used = shape.map_or(most, |shape| {
+            let wanted = [most[1] as f64 * shape, most[0] as f64 / shape];
+            [0, 1].map(|side| (wanted[side].round() as usize).clamp(4 * stroke, most[side]))
+        });
+        figure.plot = Area { left: margins[0] as usize, width: used[0], height: used[1], ..plot };
+        figure.canvas = Canvas::white([0, 1].map(|side| room.size[side] - (most[side] - used[side])));
 
+        let width = figure.canvas.size()[0] as f32;
         let (mut y, centre) = (0.7 * size, figure.x(0.5));
         for (words, size, color) in headings {
             let words = figure.canvas.shortened(words, size, 2.0 * centre.min(width - centre) - size);
@@ -66,7 +91,7 @@ impl Figure {
     }
 
     /// A length in units of the text's size, in pixels.
-    fn pixels(&self, length: f32) -> usize {
+    pub fn pixels(&self, length: f32) -> usize {
         (length * self.text.size).round() as usize
     }
 
@@ -90,18 +115,21 @@ impl Figure {
     }
 
     pub fn grid(&mut self, bottom: &Ruler, left: &Ruler) {
-        for tick in self.level_ticks(bottom) {
-            self.divide(tick.position, GRID);
-        }
-        for tick in self.upright_ticks(left) {
-            let top = self.y(tick.position) as usize - self.stroke / 2;
-            self.canvas.fill(Area { top, height: self.stroke, ..self.plot }, GRID);
+        let positions = |ticks: Vec<Tick>| ticks.iter().map(|tick| tick.position).collect();
+        let fine = [bottom.fine_marks(), left.fine_marks()];
+        let coarse = [self.level_ticks(bottom), self.upright_ticks(left)].map(positions);
+        for ([across, down], color) in [(fine, FINE_GRID), (coarse, GRID)] {
+            across.into_iter().for_each(|position| self.divide(position, color));
+            for position in down {
+                let top = self.y(position) as usize - self.stroke / 2;
+                self.canvas.fill(Area { top, height: self.stroke, ..self.plot }, color);
+            }
         }
     }
 
     /// Outlines the plot and labels two of its edges.
     pub fn frame(&mut self, bottom: &Ruler, left: &Ruler) {
-        self.outline(self.plot);
+        self.outline(self.plot, INK);
         self.upright_ruler(self.plot, left, Side::Left);
         let (size, top) = (self.text.size, self.plot.bottom());
         let mut clear_from = 0.0;
@@ -113,7 +141,7 @@ impl Figure {
                 width: self.stroke,
                 height: self.pixels(0.35),
             };
-            if x - half >= clear_from && x + half <= self.width as f32 {
+            if x - half >= clear_from && x + half <= self.canvas.size()[0] as f32 {
                 self.canvas.fill(mark, INK);
                 self.canvas.text(&tick.text, [x, top as f32 + 1.05 * size], self.text);
                 clear_from = x + half + 0.5 * size;
@@ -127,18 +155,18 @@ impl Figure {
     pub fn color_bar(&mut self, ruler: &Ruler, color: impl Fn(f64) -> Rgb) {
         let bar = Area { left: self.plot.right() + self.pixels(1.0), width: self.pixels(1.1), ..self.plot };
         self.canvas.paint(bar, |_, y| color(1.0 - (y as f64 + 0.5) / bar.height as f64));
-        self.outline(bar);
+        self.outline(bar, INK);
         self.upright_ruler(bar, ruler, Side::Right);
     }
 
-    fn outline(&mut self, area: Area) {
+    pub fn outline(&mut self, area: Area, color: Rgb) {
         let line = self.stroke;
         let (left, top) = (area.left - line, area.top - line);
         for top in [top, area.bottom()] {
-            self.canvas.fill(Area { left, top, width: area.width + 2 * line, height: line }, INK);
+            self.canvas.fill(Area { left, top, width: area.width + 2 * line, height: line }, color);
         }
         for left in [left, area.right()] {
-            self.canvas.fill(Area { left, width: line, ..area }, INK);
+            self.canvas.fill(Area { left, width: line, ..area }, color);
         }
     }
 

@@ -1,106 +1,96 @@
-//! What the user asks of a picture.
+//! What the user asks of a panel.
 
-use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use super::colormap::Colormap;
+use super::scale::Scale;
+use crate::array::Array;
 use crate::error::{Error, Result, bail};
 
-#[derive(Clone, Debug)]
+/// What is left out is chosen to suit the data.
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     pub title: Option<String>,
-    /// Width and height in pixels.
-    pub size: [usize; 2],
-    /// The percentile of the magnitudes at which colours saturate.
-    pub clip: f64,
-    /// The values at the two ends of the colour bar, or of a curve's vertical axis. It overrides `clip`.
-    pub limits: Option<[f64; 2]>,
-    /// By default, grey for values of both signs and viridis for others.
+    /// The horizontal axis.
+    pub across: AxisOptions,
+    /// The vertical axis.
+    pub up: AxisOptions,
+    /// The colour bar. For curves it fills in what `up` leaves out.
+    pub values: AxisOptions,
+    /// The positions of the points: one array for all curves, or one for each.
+    pub x: Vec<Array>,
+    pub legend: Vec<String>,
+    /// One for all curves, or one for each.
+    pub styles: Vec<Style>,
+    /// The percentile at which colours saturate.
+    pub clip: Option<f64>,
     pub colormap: Option<Colormap>,
-    /// What the values are, written along the colour bar or a curve's vertical axis.
-    pub label: Option<String>,
+    pub aspect: Option<Aspect>,
+    pub origin: Option<Origin>,
+    pub interpolation: Option<Interpolation>,
     /// The header that labels traces along the horizontal axis.
     pub key: Option<String>,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            title: None,
-            size: [1400, 900],
-            clip: 99.0,
-            limits: None,
-            colormap: None,
-            label: None,
-            key: None,
-        }
-    }
+#[derive(Clone, Debug, Default)]
+pub struct AxisOptions {
+    pub label: Option<String>,
+    pub limits: Option<[f64; 2]>,
+    pub scale: Option<Scale>,
 }
 
-const SIDES: RangeInclusive<usize> = 200..=8000;
-
 impl Options {
+    /// Whether a matrix is wanted as a curve for each row.
+    pub(super) fn asks_for_curves(&self) -> bool {
+        !(self.x.is_empty() && self.legend.is_empty() && self.styles.is_empty())
+    }
+
     pub(super) fn check(&self) -> Result<()> {
-        if !self.size.iter().all(|side| SIDES.contains(side)) {
+        if let Some(clip) = self.clip.filter(|&clip| !(clip > 50.0 && clip <= 100.0)) {
             bail!(
-                "`size` must be from {} to {} pixels a side, not {:?}",
-                SIDES.start(),
-                SIDES.end(),
-                self.size
-            );
-        }
-        if !(self.clip > 50.0 && self.clip <= 100.0) {
-            bail!(
-                "`clip` is a percentile above 50 and up to 100, not {}", self.clip;
+                "`clip` is a percentile above 50 and up to 100, not {clip}";
                 hint: "to give the values at the ends of the colour bar, use `limits: [low, high]`"
             );
         }
-        match self.limits {
-            Some([low, high]) if !(low < high && low.is_finite() && high.is_finite()) => {
-                bail!("`limits` must be two finite numbers, the lower first, not {:?}", [low, high])
+        for (name, axis) in [("xlim", &self.across), ("ylim", &self.up), ("limits", &self.values)] {
+            if let Some([a, b]) = axis.limits.filter(|[a, b]| a == b || !a.is_finite() || !b.is_finite()) {
+                bail!("`{name}` must be two different finite numbers, not {:?}", [a, b]);
+            }
+        }
+        match self.values.limits {
+            Some([low, high]) if low > high => {
+                bail!("`limits` must have the lower number first, not {:?}", [low, high])
             }
             _ => Ok(()),
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Colormap {
-    /// White to black, so that peaks are dark as on a paper section.
-    Gray,
-    /// Blue through white to red.
-    Seismic,
-    Viridis,
-    Magma,
-    Turbo,
-}
+/// An enum whose variants the user chooses by name.
+macro_rules! choices {
+    ($(#[$doc:meta])* $type:ident, $what:literal: $($variant:ident = $($name:literal)|+),+) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $type { $($variant),+ }
 
-impl Colormap {
-    const NAMES: [(&str, Self); 6] = [
-        ("gray", Self::Gray),
-        ("grey", Self::Gray),
-        ("seismic", Self::Seismic),
-        ("viridis", Self::Viridis),
-        ("magma", Self::Magma),
-        ("turbo", Self::Turbo),
-    ];
+        impl FromStr for $type {
+            type Err = Error;
 
-    /// The colour at a fraction of the way from the lowest value to the highest.
-    pub(super) fn color(self, fraction: f64) -> [u8; 3] {
-        match self {
-            Self::Gray => [(255.0 * (1.0 - fraction)).round() as u8; 3],
-            Self::Seismic => colorous::RED_BLUE.eval_continuous(1.0 - fraction).into_array(),
-            Self::Viridis => colorous::VIRIDIS.eval_continuous(fraction).into_array(),
-            Self::Magma => colorous::MAGMA.eval_continuous(fraction).into_array(),
-            Self::Turbo => colorous::TURBO.eval_continuous(fraction).into_array(),
+            fn from_str(name: &str) -> Result<Self> {
+                match name.to_ascii_lowercase().as_str() {
+                    $($($name)|+ => Ok(Self::$variant),)+
+                    _ => Err(Error::unknown($what, name, [$([$($name),+][0]),+])),
+                }
+            }
         }
-    }
+    };
 }
+pub(super) use choices;
 
-impl FromStr for Colormap {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let found = Self::NAMES.iter().find(|each| each.0 == name).map(|each| each.1);
-        found.ok_or_else(|| Error::unknown("colormap", name, Self::NAMES.map(|each| each.0)))
-    }
-}
+choices!(Style, "style": Line = "line" | "-", Dashed = "dashed" | "--", Points = "points" | "o" | ".");
+choices!(Aspect, "aspect": Equal = "equal", Auto = "auto");
+choices!(Interpolation, "interpolation": Nearest = "nearest", Cubic = "cubic" | "bicubic");
+choices!(
+    /// The edge at which an image's vertical axis starts.
+    Origin, "origin": Upper = "upper", Lower = "lower"
+);

@@ -36,13 +36,16 @@ impl Extent {
 }
 
 /// The pixels column by column, NaN where samples are missing, and the extent of the samples that were read.
+/// Samples go through `convert` first. Along a side that is `blocky`, a pixel takes the nearest of them.
 pub fn resample(
     runtime: &Runtime,
     section: &Section<'_>,
     [width, height]: [usize; 2],
+    blocky: [bool; 2],
+    convert: &(dyn Fn(f64) -> f64 + Sync),
 ) -> Result<(Vec<f64>, Extent)> {
     let count = section.traces.min(TRACES_A_COLUMN * width);
-    let (across, down) = (filters(count, width), filters(section.samples, height));
+    let (across, down) = (filters(count, width, blocky[0]), filters(section.samples, height, blocky[1]));
     let (mut pixels, mut extent) = (Vec::with_capacity(width * height), Extent::NOTHING);
     for strip in across.chunks(STRIP) {
         let (first, last) = (strip[0].first, &strip[strip.len() - 1]);
@@ -50,7 +53,7 @@ pub fn resample(
             (first..last.first + last.weights.len()).map(|k| pick(k, count, section.traces)).collect();
         let fit_to_height = |numbers: &[usize]| {
             runtime.check_interrupt()?;
-            let samples = section.read(runtime, numbers)?;
+            let samples: Vec<f64> = section.read(numbers)?.into_iter().map(convert).collect();
             let fitted = samples
                 .chunks(section.samples)
                 .flat_map(|trace| down.iter().map(|filter| filter.apply(|k| trace[k])));
@@ -82,13 +85,16 @@ struct Filter {
 }
 
 /// Catmull-Rom interpolation, widened when shrinking to remove what the pixels cannot hold.
-fn filters(samples: usize, pixels: usize) -> Vec<Filter> {
+fn filters(samples: usize, pixels: usize, is_blocky: bool) -> Vec<Filter> {
     let step = samples as f64 / pixels as f64;
     let width = step.max(1.0);
     let cubic =
         |x: f64| if x < 1.0 { (1.5 * x - 2.5) * x * x + 1.0 } else { ((2.5 - 0.5 * x) * x - 4.0) * x + 2.0 };
     let filter = |pixel: usize| {
         let centre = ((pixel as f64 + 0.5) * step - 0.5).clamp(0.0, (samples - 1) as f64);
+        if is_blocky {
+            return Filter { first: centre.round() as usize, weights: vec![1.0] };
+        }
         let [first, end] = [-2.0, 2.0].map(|side| ((centre + side * width).ceil() as usize).min(samples));
         let weights = (first..end).map(|k| cubic((k as f64 - centre).abs() / width));
         let total: f64 = weights.clone().sum();

@@ -15,6 +15,8 @@ enum Marks {
         ends: [f64; 2],
         finest: f64,
     },
+    /// The logarithms of the values at the two ends.
+    Logarithmic([f64; 2]),
     Runs(Vec<Run>),
 }
 
@@ -36,29 +38,46 @@ impl Ruler {
         Self { label: label.to_owned(), marks: Marks::Linear { ends, finest: 0.0 } }
     }
 
+    /// `ends` are the logarithms of the values at the ends.
+    pub fn logarithmic(label: &str, ends: [f64; 2]) -> Self {
+        Self { label: label.to_owned(), marks: Marks::Logarithmic(ends) }
+    }
+
     /// An edge that reaches half a sample beyond the first and last of an axis.
-    pub fn along(axis: &Axis, count: usize) -> Self {
-        let ends = [-0.5, count as f64 - 0.5].map(|k| axis.origin + k * axis.step);
-        if !(ends[1] - ends[0]).is_normal() {
-            return Self::along(&Axis::default(), count);
+    pub fn along(axis: &Axis, label: Option<&str>, count: usize, is_reversed: bool) -> Self {
+        let [start, end] = [-0.5, count as f64 - 0.5].map(|k| axis.origin + k * axis.step);
+        if !(end - start).is_normal() {
+            return Self::along(&Axis::default(), label, count, is_reversed);
         }
-        let (prefix, scale) = prefix(&axis.unit, ends[0].abs().max(ends[1].abs()));
-        let label = match (axis.label.as_str(), axis.unit.as_str()) {
-            ("", "") if axis.is_index() => "index".to_owned(),
-            (label, "") => label.to_owned(),
-            ("", unit) => format!("{prefix}{unit}"),
-            (label, unit) => format!("{label} ({prefix}{unit})"),
-        };
+        Self::of_axis(axis, label, if is_reversed { [end, start] } else { [start, end] })
+    }
+
+    /// An edge between two coordinates of an axis. Under the user's own label, the unit takes no prefix.
+    pub fn of_axis(axis: &Axis, label: Option<&str>, ends: [f64; 2]) -> Self {
+        let unit = if label.is_some() { "" } else { &axis.unit };
+        let (prefix, scale) = prefix(unit, ends[0].abs().max(ends[1].abs()));
+        let label = label.map_or_else(|| Self::name(axis, prefix), str::to_owned);
         let counts = axis.unit.is_empty() && axis.origin.fract() == 0.0 && axis.step.fract() == 0.0;
         Self { label, marks: Marks::Linear { ends: ends.map(|end| end / scale), finest: f64::from(counts) } }
     }
 
+    /// As in "time (ms)", given the prefix "m".
+    pub fn name(axis: &Axis, prefix: &str) -> String {
+        match (axis.label.as_str(), axis.unit.as_str()) {
+            ("", "") if axis.is_index() => "index".to_owned(),
+            (label, "") => label.to_owned(),
+            ("", unit) => format!("{prefix}{unit}"),
+            (label, unit) => format!("{label} ({prefix}{unit})"),
+        }
+    }
+
     /// An edge along traces that have these values of a header.
-    pub fn of_header(name: &str, unit: &str, values: &[f64]) -> Self {
+    pub fn of_header(name: &str, unit: &str, label: Option<&str>, values: &[f64]) -> Self {
         let step = values.get(1).map_or(0.0, |second| second - values[0]);
+        let axis = Axis::new(name, unit, values[0], step);
         if step != 0.0 && values.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() <= 1e-6 * step.abs())
         {
-            return Self::along(&Axis::new(name, unit, values[0], step), values.len());
+            return Self::along(&axis, label, values.len(), false);
         }
         let mut done = 0;
         let runs = values.chunk_by(|a, b| a == b).map(|run| {
@@ -66,7 +85,7 @@ impl Ruler {
             done += run.len();
             Run { value: run[0], start, end }
         });
-        let label = if unit.is_empty() { name.to_owned() } else { format!("{name} ({unit})") };
+        let label = label.map_or_else(|| Self::name(&axis, ""), str::to_owned);
         Self { label, marks: Marks::Runs(runs.collect()) }
     }
 
@@ -75,19 +94,10 @@ impl Ruler {
         let most = most.max(2);
         match &self.marks {
             &Marks::Linear { ends: [start, end], finest } => {
-                let (low, high) = (start.min(end), start.max(end));
-                let step = round_step(low, high, most).max(finest);
-                let first = (low / step - 1e-9).ceil();
-                let values = (0..=most)
-                    .map(|k| (first + k as f64) * step)
-                    .filter(|&value| value <= high + 1e-9 * step);
-                let tick = |value: f64| Tick {
-                    position: ((value - start) / (end - start)).clamp(0.0, 1.0),
-                    text: number(value, step, high.max(-low)),
-                };
-                let mut ticks: Vec<Tick> = values.map(tick).collect();
-                ticks.sort_by(|a, b| a.position.total_cmp(&b.position));
-                ticks
+                placed(round_values(start.min(end), start.max(end), most, finest), [start, end])
+            }
+            &Marks::Logarithmic([start, end]) => {
+                placed(round_powers(start.min(end), start.max(end), most), [start, end])
             }
             Marks::Runs(runs) => {
                 let [first, last] = [&runs[0], &runs[runs.len() - 1]].map(|run| run.value);
@@ -105,6 +115,17 @@ impl Ruler {
         }
     }
 
+    /// The positions of 2 to 9 times each power of ten, on a logarithmic edge that has room for them.
+    pub fn fine_marks(&self) -> Vec<f64> {
+        match self.marks {
+            Marks::Logarithmic([start, end]) if (1.0..9.0).contains(&(end - start).abs()) => {
+                let all = multiples(&[2, 3, 4, 5, 6, 7, 8, 9], start.min(end), start.max(end));
+                all.into_iter().map(|logarithm| (logarithm - start) / (end - start)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Where one gather ends and the next begins, if there are at most `most` among these traces.
     pub fn boundaries(&self, traces: usize, most: usize) -> Vec<f64> {
         match &self.marks {
@@ -114,6 +135,54 @@ impl Ruler {
             _ => Vec::new(),
         }
     }
+}
+
+fn placed(marks: Vec<(f64, String)>, [start, end]: [f64; 2]) -> Vec<Tick> {
+    let tick =
+        |(at, text): (f64, String)| Tick { position: ((at - start) / (end - start)).clamp(0.0, 1.0), text };
+    let mut ticks: Vec<Tick> = marks.into_iter().map(tick).collect();
+    ticks.sort_by(|a, b| a.position.total_cmp(&b.position));
+    ticks
+}
+
+/// Evenly spaced round numbers, each with its text.
+fn round_values(low: f64, high: f64, most: usize, finest: f64) -> Vec<(f64, String)> {
+    let step = round_step(low, high, most).max(finest);
+    let first = (low / step - 1e-9).ceil();
+    let values = (0..=most).map(|k| (first + k as f64) * step).filter(|&value| value <= high + 1e-9 * step);
+    values.map(|value| (value, number(value, step, high.max(-low)))).collect()
+}
+
+/// The logarithms of round numbers between two logarithms, each with the number's text.
+fn round_powers(low: f64, high: f64, most: usize) -> Vec<(f64, String)> {
+    if high - low < 1.0 {
+        let values = round_values(10_f64.powf(low), 10_f64.powf(high), most / 2 + 1, 0.0);
+        return values.into_iter().map(|(value, text)| (value.log10(), text)).collect();
+    }
+    let is_short = high - low <= (most as f64 / 3.0).max(2.0);
+    let logarithms = match is_short {
+        true => multiples(&[1, 2, 5], low, high),
+        false => round_values(low, high, most, 1.0).into_iter().map(|mark| mark.0).collect(),
+    };
+    let text = |logarithm: f64| match 10_f64.powf(logarithm) {
+        value if low > -4.0 && high < 6.0 => rounded(value, 1),
+        value if is_short => format!("{value:.0e}").replace('-', "−"),
+        _ => {
+            let raised = |digit: char| digit.to_digit(10).and_then(|k| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(k as usize));
+            "10".chars()
+                .chain((logarithm as i64).to_string().chars().map(|c| raised(c).unwrap_or('⁻')))
+                .collect()
+        }
+    };
+    logarithms.into_iter().map(|logarithm| (logarithm, text(logarithm))).collect()
+}
+
+/// The logarithms of these digits times each power of ten, between two logarithms.
+fn multiples(digits: &[u8], low: f64, high: f64) -> Vec<f64> {
+    let decades = low.floor() as i32..=high.ceil() as i32;
+    let all =
+        decades.flat_map(|decade| digits.iter().map(move |&k| f64::from(decade) + f64::from(k).log10()));
+    all.filter(|logarithm| (low - 1e-9..=high + 1e-9).contains(logarithm)).collect()
 }
 
 /// The SI prefix that keeps radar's and radio's numbers short, and what it stands for.

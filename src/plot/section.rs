@@ -2,69 +2,111 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use ndarray::{ArcArray, Ix2, s};
+
 use super::ruler::Ruler;
-use crate::array::{self, Array, Axis, Index, Selection, UnaryOp};
+use crate::array::{self, Array, Axis, DType, Index, Selection, UnaryOp};
 use crate::error::{Result, bail};
+use crate::formats::Data;
 use crate::runtime::Runtime;
+use crate::runtime::units::rounded;
 use crate::traces::Traces;
 
 /// Traces side by side, of which none has been read yet. There is at least one sample.
 pub struct Section<'a> {
     source: Source<'a>,
+    /// The source's rows that are shown, unless that is all of them.
+    rows: Option<Vec<usize>>,
+    first_sample: usize,
     pub traces: usize,
     pub samples: usize,
-    pub across: Ruler,
+    pub across: Across,
     pub down: Axis,
     /// What the values are.
     pub quantity: &'static str,
+    /// Whether they are the magnitudes of complex numbers.
+    pub is_complex: bool,
     /// What part of the subject this is, when it is not the whole.
     pub part: Option<String>,
 }
 
 enum Source<'a> {
-    /// With the rows to show, unless that is all of them.
-    Traces(&'a Traces, Option<Vec<usize>>),
-    Matrix(Array),
+    Traces(&'a Traces),
+    Singles(ArcArray<f32, Ix2>),
+    Doubles(ArcArray<f64, Ix2>),
+}
+
+/// What tells one trace from the next.
+pub enum Across {
+    Axis(Axis),
+    Header { name: String, unit: String, values: Vec<f64> },
 }
 
 /// Larger magnitudes are drawn as this, so that sums and differences stay finite.
 pub const LARGEST: f64 = f64::MAX / 16.0;
 
+/// NaN for any value that is not finite.
+pub fn drawable(value: f64) -> f64 {
+    if value.is_finite() { value.clamp(-LARGEST, LARGEST) } else { f64::NAN }
+}
+
 impl<'a> Section<'a> {
+    pub fn of(runtime: &Runtime, subject: &'a Data, key: Option<&str>) -> Result<Self> {
+        match subject {
+            Data::Traces(traces) => Self::of_traces(runtime, traces, key),
+            Data::Array(_) if key.is_some() => {
+                bail!("`key` names a header, and an array has none"; hint: "label an array's axes with with_axes")
+            }
+            Data::Array(array) => Self::of_array(runtime, array),
+        }
+    }
+
     pub fn of_array(runtime: &Runtime, array: &Array) -> Result<Self> {
-        let shape = array.shape();
+        let (shape, axes) = (array.shape(), array.axes());
         if shape.contains(&0) {
             bail!("there is nothing to draw in an array of shape {shape:?}");
         }
-        let (mut matrix, part) = match *shape {
-            [samples] => (array.reshape(&[1, samples as i64])?, None),
-            [_, _] => (array.clone(), None),
-            [slices, _, _] => {
-                let (middle, axis) = (slices / 2, &array.axes()[0]);
-                let name = if axis.label.is_empty() { "axis 0" } else { &axis.label };
-                let place =
-                    format!("{name} at {:.7} {}", array::Scalar::Float(axis.coordinate(middle)), axis.unit);
-                let part = format!("{}, the middle of {slices} slices", place.trim_end());
-                (array.select(runtime, &Selection::Axes(vec![Index::At(middle as i64)]))?, Some(part))
-            }
-            _ => bail!(
+        // An axis of one position is not drawn.
+        let mut long: Vec<usize> = (0..shape.len()).filter(|&axis| shape[axis] > 1).collect();
+        let (mut shown, mut part) = (array.clone(), None);
+        if shape.is_empty() || long.len() > 3 {
+            bail!(
                 "cannot draw an array of shape {shape:?}";
                 hint: "a picture needs 1, 2 or 3 axes: index or reshape the array first"
-            ),
-        };
-        let is_complex = matrix.dtype().is_complex();
-        if is_complex {
-            matrix = array::unary(runtime, UnaryOp::Abs, &matrix)?;
+            );
+        } else if long.len() == 3 {
+            let number = long.remove(0);
+            let (slices, axis) = (shape[number], &axes[number]);
+            let name = if axis.label.is_empty() { &format!("axis {number}") } else { &axis.label };
+            let place = format!("{name} at {} {}", rounded(axis.coordinate(slices / 2), 7), axis.unit);
+            part = Some(format!("{}, the middle of {slices} slices", place.trim_end()));
+            let indexes = (0..number).map(|_| 0).chain([slices as i64 / 2]).map(Index::At);
+            shown = array.select(runtime, &Selection::Axes(indexes.collect()))?;
         }
-        let (traces, samples) = (matrix.shape()[0], matrix.shape()[1]);
+        let last = long.pop().unwrap_or(shape.len() - 1);
+        let (traces, across) = long.pop().map_or((1, Axis::default()), |k| (shape[k], axes[k].clone()));
+        let is_complex = shown.dtype().is_complex();
+        if is_complex {
+            shown = array::unary(runtime, UnaryOp::Abs, &shown)?;
+        }
+        let (lengths, whole) = ([traces, shape[last]], "the other axes have one position");
+        let source = match shown.dtype() {
+            DType::Float32 => {
+                Source::Singles(shown.host(runtime)?.into_shape_with_order(lengths).expect(whole))
+            }
+            _ => Source::Doubles(shown.host(runtime)?.into_shape_with_order(lengths).expect(whole)),
+        };
         Ok(Self {
+            source,
+            rows: None,
+            first_sample: 0,
             traces,
-            samples,
-            across: Ruler::along(&matrix.axes()[0], traces),
-            down: if shape.len() == 1 { array.axes()[0].clone() } else { matrix.axes()[1].clone() },
+            samples: shape[last],
+            across: Across::Axis(across),
+            down: axes[last].clone(),
             quantity: if is_complex { "magnitude" } else { "" },
+            is_complex,
             part,
-            source: Source::Matrix(matrix),
         })
     }
 
@@ -75,9 +117,9 @@ impl<'a> Section<'a> {
         }
         let names = ["iline", "xline", "offset", "cdp", "fldr"];
         let [iline, xline, offset, cdp, fldr] = traces.columns(runtime, names)?;
-        let (rows, part) = middle_inline(&iline, &xline)?.unzip();
+        let (rows, part) = middle_inline(runtime, &iline, &xline)?.unzip();
         let shown = |column: &Array| -> Result<Vec<f64>> {
-            let all = column.cast::<f64>()?;
+            let all = column.host::<f64>(runtime)?;
             Ok(rows.as_ref().map_or_else(
                 || all.iter().copied().collect(),
                 |rows| rows.iter().map(|&row| all[row]).collect(),
@@ -105,44 +147,126 @@ impl<'a> Section<'a> {
         let across = match labels {
             Some((name, values)) => {
                 let is_length = ["offset", "sx", "sy", "gx", "gy", "cdpx", "cdpy"].contains(&name);
-                Ruler::of_header(name, if is_length { traces.length_unit() } else { "" }, &values)
+                let unit = if is_length { traces.length_unit() } else { "" };
+                Across::Header { name: name.to_owned(), unit: unit.to_owned(), values }
             }
-            None => Ruler::along(&Axis::new("trace", "", 0.0, 1.0), count),
+            None => Across::Axis(Axis::new("trace", "", 0.0, 1.0)),
         };
-        let (source, down) = (Source::Traces(traces, rows), traces.sampling().axis());
-        Ok(Self { source, traces: count, samples, across, down, quantity: "amplitude", part })
+        Ok(Self {
+            source: Source::Traces(traces),
+            rows,
+            first_sample: 0,
+            traces: count,
+            samples,
+            across,
+            down: traces.sampling().axis(),
+            quantity: "amplitude",
+            is_complex: false,
+            part,
+        })
     }
 
     pub fn is_traces(&self) -> bool {
         matches!(self.source, Source::Traces(..))
     }
 
-    /// The given traces one after another, with NaN for any sample that is not finite.
-    pub fn read(&self, runtime: &Runtime, numbers: &[usize]) -> Result<Vec<f64>> {
-        let drawable = |value: f64| if value.is_finite() { value.clamp(-LARGEST, LARGEST) } else { f64::NAN };
-        match &self.source {
-            Source::Traces(traces, shown) => {
-                let rows: Vec<usize> =
-                    numbers.iter().map(|&k| shown.as_ref().map_or(k, |rows| rows[k])).collect();
-                let mut samples = vec![0.0; rows.len() * self.samples];
-                traces.read_samples(&rows, &mut samples)?;
-                Ok(samples.into_iter().map(|sample| drawable(sample.into())).collect())
+    /// Whether it is a record or an image of waves, rather than any other matrix.
+    pub fn is_seismic(&self) -> bool {
+        let (label, unit) = (self.down.label.to_lowercase(), self.down.unit.as_str());
+        self.is_traces() || ["time", "depth"].contains(&label.as_str()) || ["s", "ms"].contains(&unit)
+    }
+
+    /// Turns a matrix that is indexed `[y, x]`, as photographs are.
+    pub fn lay_x_across(&mut self) {
+        let Across::Axis(across) = &mut self.across else { return };
+        if ["x", "column"].contains(&self.down.label.as_str()) {
+            match &mut self.source {
+                Source::Traces(_) => return,
+                Source::Singles(matrix) => matrix.swap_axes(0, 1),
+                Source::Doubles(matrix) => matrix.swap_axes(0, 1),
             }
-            Source::Matrix(matrix) => {
-                let mut samples = Vec::with_capacity(numbers.len() * self.samples);
-                for &number in numbers {
-                    let row = matrix.select(runtime, &Selection::Axes(vec![Index::At(number as i64)]))?;
-                    samples.extend(row.cast::<f64>()?.iter().copied().map(drawable));
+            std::mem::swap(across, &mut self.down);
+            std::mem::swap(&mut self.traces, &mut self.samples);
+        }
+    }
+
+    /// Keeps the traces and the samples whose coordinates lie within the limits.
+    pub fn crop(&mut self, across: Option<[f64; 2]>, down: Option<[f64; 2]>) -> Result<()> {
+        if let Some(limits) = across {
+            let kept = match &mut self.across {
+                Across::Axis(axis) => crop_axis("xlim", axis, self.traces, limits)?,
+                Across::Header { values, .. } => {
+                    let kept = within("xlim", values, limits, 0.0)?;
+                    *values = kept.iter().map(|&k| values[k]).collect();
+                    kept
                 }
-                Ok(samples)
+            };
+            self.traces = kept.len();
+            self.rows = Some(kept.into_iter().map(|number| self.row(number)).collect());
+        }
+        if let Some(limits) = down {
+            let kept = crop_axis("ylim", &mut self.down, self.samples, limits)?;
+            (self.first_sample, self.samples) = (kept[0], kept.len());
+        }
+        Ok(())
+    }
+
+    pub fn ruler_across(&self, label: Option<&str>) -> Ruler {
+        match &self.across {
+            Across::Axis(axis) => Ruler::along(axis, label, self.traces, false),
+            Across::Header { name, unit, values } => Ruler::of_header(name, unit, label, values),
+        }
+    }
+
+    fn row(&self, number: usize) -> usize {
+        self.rows.as_ref().map_or(number, |rows| rows[number])
+    }
+
+    /// The given traces one after another, with NaN for any sample that is not finite.
+    pub fn read(&self, numbers: &[usize]) -> Result<Vec<f64>> {
+        let rows: Vec<usize> = numbers.iter().map(|&number| self.row(number)).collect();
+        let window = self.first_sample..self.first_sample + self.samples;
+        let mut values = Vec::with_capacity(rows.len() * self.samples);
+        match &self.source {
+            Source::Traces(traces) => {
+                let mut samples = vec![0.0; rows.len() * traces.sampling().count];
+                traces.read_samples(&rows, &mut samples)?;
+                let shown = samples.chunks(traces.sampling().count).flat_map(|trace| &trace[window.clone()]);
+                values.extend(shown.map(|&sample| f64::from(sample)));
+            }
+            Source::Singles(matrix) => {
+                let shown = rows.iter().flat_map(|&row| matrix.slice(s![row, window.clone()]));
+                values.extend(shown.map(|&sample| f64::from(sample)));
+            }
+            Source::Doubles(matrix) => {
+                values.extend(rows.iter().flat_map(|&row| matrix.slice(s![row, window.clone()])));
             }
         }
+        Ok(values.into_iter().map(drawable).collect())
     }
 }
 
+/// The positions of an axis that lie within the limits. The axis then starts at the first.
+fn crop_axis(name: &str, axis: &mut Axis, count: usize, limits: [f64; 2]) -> Result<Vec<usize>> {
+    let coordinates: Vec<f64> = (0..count).map(|k| axis.coordinate(k)).collect();
+    let kept = within(name, &coordinates, limits, 1e-6 * axis.step.abs())?;
+    axis.origin = coordinates[kept[0]];
+    Ok(kept)
+}
+
+fn within(name: &str, coordinates: &[f64], [a, b]: [f64; 2], rounding: f64) -> Result<Vec<usize>> {
+    let range = a.min(b) - rounding..=a.max(b) + rounding;
+    let kept: Vec<usize> = (0..coordinates.len()).filter(|&k| range.contains(&coordinates[k])).collect();
+    if kept.is_empty() {
+        let [first, last] = [0, coordinates.len() - 1].map(|k| rounded(coordinates[k], 7));
+        bail!("`{name}` is {:?}, where the image has no samples", [a, b]; hint: "they run from {first} to {last}");
+    }
+    Ok(kept)
+}
+
 /// If the traces cover an area, the rows of the middle inline in order of crossline, and a note that says so.
-fn middle_inline(iline: &Array, xline: &Array) -> Result<Option<(Vec<usize>, String)>> {
-    let (iline, xline) = (iline.cast::<i64>()?, xline.cast::<i64>()?);
+fn middle_inline(runtime: &Runtime, iline: &Array, xline: &Array) -> Result<Option<(Vec<usize>, String)>> {
+    let (iline, xline) = (iline.host::<i64>(runtime)?, xline.host::<i64>(runtime)?);
     let mut bins = HashSet::new();
     let (mut ilines, mut xlines) = (BTreeSet::new(), HashSet::new());
     for (&i, &j) in iline.iter().zip(&xline) {

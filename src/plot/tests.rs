@@ -1,10 +1,13 @@
 use super::canvas::Rgb;
+use super::options::{Aspect, AxisOptions, Origin, Style};
 use super::resample::{Extent, TRACES_A_COLUMN, resample};
 use super::ruler::Ruler;
+use super::scale::Scale;
 use super::*;
-use crate::array::Axis;
+use crate::array::{Array, Axis};
 use crate::runtime::Settings;
 use crate::seismic::synthetic;
+use crate::traces::Traces;
 
 fn matrix(shape: [usize; 2], value: impl Fn(f64, f64) -> f64) -> Array {
     let values = (0..shape[0] * shape[1]).map(|k| value((k / shape[1]) as f64, (k % shape[1]) as f64));
@@ -13,24 +16,53 @@ fn matrix(shape: [usize; 2], value: impl Fn(f64, f64) -> f64) -> Array {
 
 fn pixels(array: &Array, size: [usize; 2]) -> Vec<f64> {
     let runtime = Runtime::default();
-    resample(&runtime, &Section::of_array(&runtime, array).unwrap(), size).unwrap().0
+    let section = Section::of_array(&runtime, array).unwrap();
+    resample(&runtime, &section, size, [false; 2], &|value| value).unwrap().0
 }
 
-fn small() -> Options {
-    Options { size: [300, 200], ..Options::default() }
+const SMALL: [usize; 2] = [300, 200];
+
+fn limits(low: f64, high: f64) -> AxisOptions {
+    AxisOptions { limits: Some([low, high]), ..AxisOptions::default() }
+}
+
+fn scaled(scale: Scale) -> AxisOptions {
+    AxisOptions { scale: Some(scale), ..AxisOptions::default() }
+}
+
+fn panel(arrays: &[&Array], options: Options) -> Panel {
+    Panel { subjects: arrays.iter().map(|&array| Data::Array(array.clone())).collect(), options }
 }
 
 /// The rows of the file that `write` makes.
-fn picture(runtime: &Runtime, array: &Array, options: &Options) -> Result<Vec<Vec<Rgb>>> {
+fn sheet(runtime: &Runtime, panels: &[Panel], size: [usize; 2]) -> Result<Vec<Vec<Rgb>>> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("picture.png");
-    write(runtime, Subject::Array(array), Some(&path), options).inspect_err(|_| assert!(!path.exists()))?;
+    let sheet = Sheet { size: Some(size), ..Sheet::default() };
+    write(runtime, panels, Some(&path), &sheet).inspect_err(|_| assert!(!path.exists()))?;
     let mut reader =
         png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let frame = reader.next_frame(&mut bytes).unwrap();
-    assert_eq!([frame.width as usize, frame.height as usize], options.size);
+    assert_eq!([frame.width as usize, frame.height as usize], size);
     Ok(bytes.chunks(frame.line_size).map(|row| row.as_chunks().0.to_vec()).collect())
+}
+
+fn picture(arrays: &[&Array], options: Options) -> Vec<Vec<Rgb>> {
+    sheet(&Runtime::default(), &[panel(arrays, options)], SMALL).unwrap()
+}
+
+/// The column and row of each pixel of a colour.
+fn places(rows: &[Vec<Rgb>], color: Rgb) -> Vec<[usize; 2]> {
+    let all = (0..rows.len()).flat_map(|y| (0..rows[y].len()).map(move |x| [x, y]));
+    all.filter(|&[x, y]| rows[y][x] == color).collect()
+}
+
+/// The least and greatest column, and the same of rows, that have a colour.
+fn bounds(rows: &[Vec<Rgb>], color: Rgb) -> [[usize; 2]; 2] {
+    let all = places(rows, color);
+    let along = |side: usize| all.iter().map(move |place| place[side]);
+    [0, 1].map(|side| [along(side).min().unwrap(), along(side).max().unwrap()])
 }
 
 fn labels(ruler: &Ruler, most: usize) -> Vec<String> {
@@ -45,12 +77,94 @@ fn survey(shape: [usize; 2], fold: usize) -> Traces {
 #[test]
 fn the_first_axis_runs_across_and_the_last_down() {
     let corner = matrix([40, 40], |x, t| if x < 20.0 && t > 20.0 { 1.0 } else { -1.0 });
+    let corners = |array: &Array, origin| {
+        let (colormap, aspect) = (Some("gray".parse().unwrap()), Some(Aspect::Auto));
+        let options = Options { values: limits(-0.5, 0.5), colormap, aspect, origin, ..Options::default() };
+        let rows = picture(&[array], options);
+        [rows[40][70], rows[40][180], rows[130][180], rows[130][70]].map(|color| color[0])
+    };
+    assert_eq!(corners(&corner, None), [0, 0, 0, 255]);
+    assert_eq!(corners(&corner, Some(Origin::Lower)), [255, 0, 0, 0]);
+    let named = |names: [&str; 2], unit| {
+        corner.clone().with_axes(names.map(|name| Axis::new(name, unit, 0.0, 1.0)).to_vec()).unwrap()
+    };
+    assert_eq!(corners(&named(["y", "x"], ""), None), [0, 255, 0, 0], "a photograph");
+    assert_eq!(corners(&named(["x", "y"], "m"), None), [255, 0, 0, 0], "a map");
+}
+
+#[test]
+fn axes_of_one_unit_have_one_scale() {
+    let ratio = |unit| {
+        let axes = vec![Axis::new("x", "m", 0.0, 1.0), Axis::new("z", unit, 0.0, 4.0)];
+        let plate = matrix([20, 10], |_, _| 0.5).with_axes(axes).unwrap();
+        let options =
+            Options { values: limits(0.0, 1.0), colormap: "gray".parse().ok(), ..Options::default() };
+        let rows = picture(&[&plate], options);
+        let is_plate = |color: &&Rgb| **color == [128; 3];
+        let (width, height) = (
+            rows[50].iter().filter(is_plate).count(),
+            rows.iter().map(|row| &row[110]).filter(is_plate).count(),
+        );
+        width as f64 / height as f64
+    };
+    assert!((ratio("m") - 0.5).abs() < 0.03);
+    assert!(ratio("s") > 1.0);
+}
+
+#[test]
+fn only_values_that_swing_about_zero_get_diverging_colours() {
+    let has = |offset: f64, colormap: colormap::Colormap| {
+        let rows = picture(
+            &[&matrix([40, 40], |x, t| offset + (0.3 * x).sin() * (0.3 * t).sin())],
+            Options::default(),
+        );
+        !places(&rows, colormap.color(1.0)).is_empty()
+    };
+    assert!(has(0.1, colormap::Colormap::DIVERGING));
+    assert!(has(0.7, colormap::Colormap::SEQUENTIAL));
+}
+
+#[test]
+fn limits_crop_an_image_by_its_coordinates() {
+    let axes = vec![Axis::new("x", "m", 100.0, 10.0), Axis::new("time", "s", 0.0, 0.1)];
+    let array = matrix([10, 10], |x, t| 10.0 * x + t).with_axes(axes).unwrap();
+    let mut section = Section::of_array(&Runtime::default(), &array).unwrap();
+    section.crop(Some([115.0, 130.0]), Some([0.3, 0.1])).unwrap();
+    assert_eq!(section.read(&[0, 1]).unwrap(), [21.0, 22.0, 23.0, 31.0, 32.0, 33.0]);
+    assert_eq!((section.traces, section.down.origin), (2, 0.1));
+    assert!(section.crop(Some([0.0, 1.0]), None).unwrap_err().to_string().contains("from 120 to 130"));
+}
+
+#[test]
+fn points_lie_where_their_scales_put_them() {
+    let (x, y) = (Array::from_vec(vec![1.0, 10.0, 1000.0]), Array::from_vec(vec![1.0, -0.1, 0.001]));
+    let (across, values) = (scaled(Scale::Log), scaled(Scale::Decibels));
+    let options = Options { x: vec![x], across, values, styles: vec![Style::Points], ..Options::default() };
+    let rows = picture(&[&y], options);
+    let [[left, right], [top, bottom]] = bounds(&rows, curve::color(0));
+    // The middle point is a third of the way from the first to the last. Dots have a radius of 2 or 3 pixels.
+    let (x, y) = ((2 * (left + 2) + right - 2) / 3, (2 * (top + 2) + bottom - 2) / 3);
+    assert_eq!(rows[y][x], curve::color(0));
+}
+
+#[test]
+fn the_legend_keeps_clear_of_the_curves() {
+    let rising = Array::from_vec((0..50).map(f64::from).collect());
+    let legend = vec![String::new(), "none".to_owned()];
     let rows =
-        picture(&Runtime::default(), &corner, &Options { limits: Some([-0.5, 0.5]), ..small() }).unwrap();
-    assert_eq!(
-        [rows[40][70], rows[40][180], rows[130][180], rows[130][70]],
-        [[255; 3], [255; 3], [255; 3], [0; 3]]
-    );
+        picture(&[&rising, &Array::from_vec(vec![f64::NAN; 2])], Options { legend, ..Options::default() });
+    let [[_, right], [_, bottom]] = bounds(&rows, curve::color(1));
+    assert!(right < 100 && bottom < 50);
+}
+
+#[test]
+fn panels_stand_in_rows() {
+    let (image, line) = (matrix([4, 4], |_, _| f64::NAN), Array::from_vec(vec![0.0, 1.0]));
+    let panels = [&image, &image, &image, &line].map(|array| panel(&[array], Options::default()));
+    let rows = sheet(&Runtime::default(), &panels, [600, 400]).unwrap();
+    let [[left, _], [top, _]] = bounds(&rows, curve::color(0));
+    assert!(left > 250 && top > 180);
+    assert_eq!([rows[80][100], rows[80][380], rows[280][100]], [image::MISSING; 3]);
 }
 
 #[test]
@@ -97,7 +211,7 @@ fn clipping_is_symmetric_and_ignores_muted_samples() {
 #[test]
 fn traces_are_labelled_by_the_header_that_orders_them() {
     let runtime = Runtime::default();
-    let across = |traces: &Traces, key| Section::of_traces(&runtime, traces, key).unwrap().across;
+    let across = |traces: &Traces, key| Section::of_traces(&runtime, traces, key).unwrap().ruler_across(None);
     assert_eq!(across(&survey([50, 1], 1), None).label, "cdp");
     assert!(across(&survey([1, 1], 12), None).label.starts_with("offset"));
     assert!(across(&survey([50, 1], 1), Some("cdpx")).label.starts_with("cdpx"));
@@ -114,7 +228,7 @@ fn a_cube_shows_its_middle_inline_but_a_diagonal_line_is_whole() {
     let (runtime, cube) = (Runtime::default(), survey([5, 7], 2));
     let section = Section::of_traces(&runtime, &cube, None).unwrap();
     assert_eq!(section.part.as_deref(), Some("iline 3, the middle of 5 inlines"));
-    assert_eq!((section.traces, section.across.label.as_str()), (14, "xline"));
+    assert_eq!((section.traces, section.ruler_across(None).label.as_str()), (14, "xline"));
 
     let diagonal = survey([9, 1], 1).with_column("xline", Array::from_vec((1..=9_i64).collect())).unwrap();
     assert_eq!(Section::of_traces(&runtime, &diagonal, None).unwrap().traces, 9);
@@ -125,20 +239,24 @@ fn a_cube_shows_its_middle_inline_but_a_diagonal_line_is_whole() {
 
 #[test]
 fn ticks_are_round_numbers_in_a_unit_that_suits_them() {
-    let radar = Ruler::along(&Axis::new("time", "s", 0.0, 48e-9 / 512.0), 512);
+    let radar = Ruler::along(&Axis::new("time", "s", 0.0, 48e-9 / 512.0), None, 512, false);
     assert_eq!(radar.label, "time (ns)");
     assert_eq!(labels(&radar, 6), ["0", "10", "20", "30", "40"]);
     assert_eq!(labels(&Ruler::between("", [0.3, -0.3]), 4), ["0.2", "0.0", "−0.2"]);
     assert_eq!(labels(&Ruler::between("", [6.5e6, 6.5e6 + 1.0]), 2), ["6500000.0", "6500000.5", "6500001.0"]);
     assert_eq!(labels(&Ruler::between("", [-3e30, 3e30]), 4), ["−2e30", "0", "2e30"]);
-    assert_eq!(labels(&Ruler::along(&Axis::default(), 2), 10), ["0", "1"]);
+    assert_eq!(labels(&Ruler::along(&Axis::default(), None, 2, false), 10), ["0", "1"]);
+    assert_eq!(labels(&Ruler::logarithmic("", [0.0, 2.0]), 8), ["1", "2", "5", "10", "20", "50", "100"]);
+    assert_eq!(labels(&Ruler::logarithmic("", [-12.5, 1.0]), 3), ["10⁻¹⁰", "10⁻⁵", "10⁰"]);
+    let own = Ruler::of_axis(&Axis::new("time", "s", 0.0, 0.001), Some("t (s)"), [0.0, 0.1]);
+    assert_eq!(labels(&own, 2), ["0.00", "0.05", "0.10"]);
 }
 
 #[test]
 fn missing_samples_are_marked_and_warned_of() {
     let (runtime, heard) = Runtime::listening(Settings::default());
     let half = matrix([40, 40], |x, t| if x < 20.0 { f64::NAN } else { t - 20.0 });
-    let rows = picture(&runtime, &half, &small()).unwrap();
+    let rows = sheet(&runtime, &[panel(&[&half], Options::default())], SMALL).unwrap();
     assert_eq!(rows[80][70], image::MISSING);
     assert_ne!(rows[80][180], image::MISSING);
     assert!(heard.text().contains("warning: some samples are NaN"));
@@ -147,8 +265,8 @@ fn missing_samples_are_marked_and_warned_of() {
 #[test]
 fn a_curve_keeps_a_spike_among_many_samples() {
     let spike = Array::from_vec((0..200_000).map(|k| f32::from(k == 77_777)).collect());
-    let rows = picture(&Runtime::default(), &spike, &small()).unwrap();
-    assert!(rows[30..130].iter().all(|row| row.contains(&curve::LINE)));
+    let rows = picture(&[&spike], Options::default());
+    assert!(rows[30..130].iter().all(|row| row.contains(&curve::color(0))));
 }
 
 #[test]
@@ -164,9 +282,14 @@ fn any_values_axes_and_title_make_a_picture() {
             let axis = Axis::new(titles[k % 3], "s", 1.0, steps[k % 5]);
             let array = matrix(shape, |x, t| scale * sign.powf(x + t)).with_axes(vec![axis; 2]).unwrap();
             let size = [[200, 200], [200, 900], [900, 200]][k % 3];
-            let options = Options { title: Some(titles[k / 2 % 4].to_owned()), size, ..small() };
-            let rows = picture(&runtime, &array, &options).unwrap();
-            assert!(rows[size[1] / 2].contains(&figure::INK), "no frame for {scale} in {shape:?}");
+            let title = titles[k / 2 % 4].to_owned();
+            let legend = if shape[0] == 1 { vec![title.clone()] } else { Vec::new() };
+            for scale in [Scale::Linear, Scale::Log, Scale::Decibels] {
+                let (title, legend, values) = (Some(title.clone()), legend.clone(), scaled(scale));
+                let options = Options { title, legend, values, ..Options::default() };
+                let rows = sheet(&runtime, &[panel(&[&array], options)], size).unwrap();
+                assert!(rows[size[1] / 2].contains(&figure::INK), "no frame for {array}");
+            }
         }
     }
 }
@@ -174,13 +297,16 @@ fn any_values_axes_and_title_make_a_picture() {
 #[test]
 fn what_cannot_be_drawn_is_refused_by_name() {
     let (runtime, array) = (Runtime::default(), matrix([2, 2], |x, t| x - t));
-    let refusal = |array: &Array, options| picture(&runtime, array, &options).unwrap_err().message;
-    assert!(refusal(&matrix([0, 5], |_, _| 0.0), small()).contains("nothing to draw"));
-    assert!(refusal(&array.reshape(&[1, 1, 2, 2]).unwrap(), small()).contains("[1, 1, 2, 2]"));
-    assert!(refusal(&array, Options { size: [100_000, 300], ..small() }).contains("`size`"));
-    assert!(refusal(&array, Options { clip: 0.5, ..small() }).contains("percentile"));
-    assert!(refusal(&array, Options { limits: Some([1.0, 1.0]), ..small() }).contains("`limits`"));
-    let hint = |path| write(&runtime, Subject::Array(&array), path, &small()).unwrap_err().hint.unwrap();
+    let usual = Options::default;
+    let refusal =
+        |array: &Array, options| sheet(&runtime, &[panel(&[array], options)], SMALL).unwrap_err().message;
+    assert!(refusal(&matrix([0, 5], |_, _| 0.0), usual()).contains("nothing to draw"));
+    assert!(refusal(&matrix([4, 4], |_, _| 0.0).reshape(&[2; 4]).unwrap(), usual()).contains("[2, 2, 2, 2]"));
+    assert!(refusal(&array, Options { clip: Some(0.5), ..usual() }).contains("percentile"));
+    assert!(refusal(&array, Options { values: limits(1.0, 1.0), ..usual() }).contains("`limits`"));
+    let panels = [panel(&[&array], usual())];
+    assert!(sheet(&runtime, &panels, [100_000, 300]).unwrap_err().message.contains("`size`"));
+    let hint = |path| write(&runtime, &panels, path, &Sheet::default()).unwrap_err().hint.unwrap();
     assert!(hint(None).contains("give a path"));
     assert!(hint(Some(Path::new("line.sgy"))).contains(".png"));
 }

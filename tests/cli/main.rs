@@ -6,7 +6,7 @@ mod language;
 mod migration;
 mod parameters;
 mod parity;
-#[path = "../../src/testing.rs"]
+#[path = "../../src/testing/outside.rs"]
 mod testing;
 
 use std::io::Write;

@@ -1,4 +1,4 @@
-"""Files that NumPy wrote, read back."""
+"""Values that NumPy wrote, read back and sent through each format."""
 
 from collections.abc import Iterator
 
@@ -14,3 +14,11 @@ def cases() -> Iterator[Case]:
             yield Case("x", x, x=x, tolerance=0)
         x = noise(4, 3, dtype=dtype).T
         yield Case("x", x, x=x, tolerance=0)
+        for name in ["a.rsf", "a.bin"]:
+            if name == "a.bin" or dtype not in ("bool", "complex128"):
+                options = f'#{{ dtype: "{dtype}", shape: [3, -1] }}' if name == "a.bin" else "#{}"
+                yield Case(f'x.write("{name}"); read("{name}", {options})', x, x=x, tolerance=0)
+    x = noise(5, 3, dtype="float64")
+    for name in ["a.csv", "a.tsv", "a.txt"]:
+        yield Case(f'x.write("{name}"); read("{name}")', x, x=x, tolerance=0)
+    yield Case('write(2.5, "a.npy"); read("a.npy")', 2.5)

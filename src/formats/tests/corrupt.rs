@@ -33,10 +33,16 @@ fn random_damage_is_read_or_refused() {
         ("c.sgy", rev_2.bytes(), &in_segy),
         ("a.su", even.traces.concat(), &in_su),
         ("a.npy", npy_bytes("<f4", "(2, 30)", &[0; 240]), &(0..70).collect()),
+        (
+            "a.rsf",
+            [b"n1=2 d1=0.5 n2=30 label1='a b' data_format=xdr_int\x0c\x0c\x04", &[0; 240][..]].concat(),
+            &(0..53).collect(),
+        ),
+        ("a.csv", b"# a\r\nx;\"y\"\r\n1,5;-2e3\r\n;4\r\n5;6 # b\r\n".to_vec(), &(0..30).collect()),
     ];
     let mut random = Random(0x2545_f491_4f6c_dd1d);
     let (mut read, mut refused) = (0, 0);
-    for (name, original, vital) in originals.iter().cycle().take(1500) {
+    for (name, original, vital) in originals.iter().cycle().take(2100) {
         let mut bytes = original.clone();
         for _ in 0..=random.below(4) {
             let place = if random.below(5) == 0 {

@@ -3,13 +3,17 @@
 mod corrupt;
 mod npy;
 mod public_files;
+mod raw;
 mod reading;
+mod rsf;
+mod text;
 mod writing;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Data, ReadOptions, WriteOptions};
+use crate::array::Array;
 use crate::error::Result;
 use crate::runtime::{Heard, Runtime, Settings};
 use crate::traces::Traces;
@@ -49,6 +53,22 @@ impl Desk {
             Data::Traces(traces) => Ok(traces),
             Data::Array(_) => panic!("{} gave an array", path.display()),
         }
+    }
+
+    fn array(&self, name: &str, bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Array> {
+        match self.read(&self.save(name, bytes.as_ref()), options)? {
+            Data::Array(array) => Ok(array),
+            Data::Traces(_) => panic!("{name} gave traces"),
+        }
+    }
+
+    fn write_array(&self, array: &Array, name: &str, options: &WriteOptions) -> Result<Vec<u8>> {
+        super::write(&self.runtime, &Data::Array(array.clone()), &self.path(name), options)?;
+        Ok(std::fs::read(self.path(name)).unwrap())
+    }
+
+    fn values(&self, array: &Array) -> Vec<f64> {
+        array.host::<f64>(&self.runtime).unwrap().iter().copied().collect()
     }
 
     fn open(&self, file: &Segy) -> Traces {

@@ -13,10 +13,7 @@ pub fn npy_bytes(kind: &str, shape: &str, values: &[u8]) -> Vec<u8> {
 }
 
 fn load(desk: &Desk, bytes: &[u8]) -> Result<Array> {
-    match desk.read(&desk.save("in.npy", bytes), &ReadOptions::default())? {
-        Data::Array(array) => Ok(array),
-        Data::Traces(_) => panic!("a .npy file gave traces"),
-    }
+    desk.array("in.npy", bytes, &ReadOptions::default())
 }
 
 #[test]

@@ -166,3 +166,22 @@ fn every_npy_file_gives_its_answer() {
         }
     }
 }
+
+#[test]
+fn every_rsf_file_gives_its_answer() {
+    let desk = Desk::new();
+    for (path, answer) in expected(&["rsf"]).into_iter().filter(|file| !file.1.is_null()) {
+        let name = path.display().to_string();
+        let Data::Array(array) = desk.read(&path, &ReadOptions::default()).unwrap() else { panic!("{name}") };
+        assert_eq!(array.shape().len(), 2);
+        for (k, (&length, axis)) in (1..).zip(array.shape().iter().zip(array.axes()).rev()) {
+            for (key, found) in [("n", length as f64), ("o", axis.origin), ("d", axis.step)] {
+                assert_close(found, &answer["axes"][format!("{key}{k}")], 0.0, &name);
+            }
+        }
+        let values = desk.values(&array);
+        assert_close(values.iter().sum(), &answer["sum"], 1e-9, &name);
+        assert_close(values.iter().map(|x| x * x).sum(), &answer["sum_sq"], 1e-9, &name);
+    }
+    desk.assert_quiet();
+}

@@ -362,8 +362,8 @@ fn the_content_overrules_the_extension() {
     for (name, bytes) in [("a.SGY", file.bytes()), ("b.su", file.bytes()), ("c.Segy", file.traces.concat())] {
         assert_eq!(desk.samples(&desk.traces(&desk.save(name, &bytes), &plainly()).unwrap()), ramps(3, 9));
     }
-    let path = desk.save("d.dat", &file.bytes());
-    assert_refused(desk.read(&path, &plainly()), &["d.dat", ".sgy", ".su", ".npy", "format"]);
+    let path = desk.save("d.xyz", &file.bytes());
+    assert_refused(desk.read(&path, &plainly()), &["d.xyz", ".sgy", ".su", ".npy", "format"]);
     assert_eq!(
         desk.traces(&path, &ReadOptions { format: Some(Format::Segy), ..plainly() }).unwrap().len(),
         3

@@ -1,24 +1,24 @@
-//! Reading, writing and plotting.
+//! Reading and writing.
 
 use rhai::Dynamic;
 
 use crate::error::{Error, Result, bail};
-use crate::formats::{self, Data, HeaderPlace, ReadOptions, WriteOptions};
-use crate::plot::{self, Subject};
+use crate::formats::{self, Column, Data, HeaderPlace, ReadOptions, WriteOptions};
 use crate::runtime::Runtime;
-use crate::script::arguments::{Argument, from_array};
+use crate::script::arguments::{Argument, from_array, number};
 use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
 
-const FORMAT: OptionDoc = ["format", "from the extension", "`\"segy\"`, `\"su\"` or `\"npy\"`"];
+const FORMAT: OptionDoc =
+    ["format", "from the extension", "`\"segy\"`, `\"su\"`, `\"npy\"`, `\"rsf\"`, `\"raw\"` or `\"text\"`"];
 
 pub const TOPIC: Topic = Topic {
-    title: "Files and pictures",
+    title: "Files",
     properties: &[],
     functions: &[
         Function {
             signature: "read(path)",
-            doc: "Traces from SEG-Y or SU, whose samples stay on disk, or an array from .npy. A list of paths, \
-                  or a pattern such as `\"line*.sgy\"`, reads as one survey. See [files](files.md).",
+            doc: "Traces from SEG-Y or SU, whose samples stay on disk, or an array from .npy, RSF, raw binary or a \
+                  text table. A list of paths, or a pattern such as `\"line*.sgy\"`, reads as one survey. See [files](files.md).",
             options: &[
                 FORMAT,
                 ["dt", "the file's", "the sample interval"],
@@ -28,6 +28,18 @@ pub const TOPIC: Topic = Topic {
                 ["sample_format", "the file's", "the SEG-Y code or the name of the samples' format"],
                 ["endian", "from the file", "`\"big\"` or `\"little\"`"],
                 ["headers", "none", "headers at other bytes, as in `#{ iline: 9, xline: [21, \"int32\"] }`"],
+                ["shape", "from the file", "the shape of raw binary or text; one length may be -1"],
+                ["dtype", "`\"float32\"`", "the type of raw binary, such as `\"uint16\"`"],
+                ["skip", "0", "bytes before the values of raw binary"],
+                [
+                    "delimiter",
+                    "from the file",
+                    "the character between a table's cells; a space stands for any blanks",
+                ],
+                ["decimal", "from the file", "a table's decimal mark, `\".\"` or `\",\"`"],
+                ["skiprows", "0", "lines to pass over before a table"],
+                ["max_rows", "all", "rows of a table to read"],
+                ["usecols", "all", "a table's columns to read, by number from 0 or by heading"],
             ],
             example: r#"traces(ones([3, 50]), #{ dt: 0.002 }).write("example.sgy");
                 assert(read("example.sgy").dt == 0.002);"#,
@@ -36,31 +48,17 @@ pub const TOPIC: Topic = Topic {
         },
         Function {
             signature: "write(value, path)",
-            doc: "Writes traces or an array. The file appears whole or not at all, and may be one that is being read.",
-            options: &[FORMAT, ["endian", "`\"big\"`", "the byte order of SEG-Y or SU"]],
+            doc: "Writes traces, an array or a number. The file appears whole or not at all, and may be one that is being read.",
+            options: &[
+                FORMAT,
+                ["endian", "`\"big\"` for SEG-Y and SU, else `\"little\"`", "the byte order"],
+                ["dtype", "the array's", "the type to store in .npy, RSF or raw binary"],
+                ["delimiter", "from the extension", "the character between a table's cells"],
+                ["header", "none", "the names of a table's columns"],
+            ],
             example: r#"linspace(1500, 2500, 3).write("example.npy");
                 assert_close(read("example.npy"), [1500, 2000, 2500]);"#,
             body: write,
-            ..Function::PLAIN
-        },
-        Function {
-            signature: "plot(value, [path])",
-            doc: "Writes a PNG picture of traces or an array, with labelled axes; see [pictures](pictures.md).",
-            options: &[
-                ["title", "none", "the text above the picture"],
-                ["size", "`[1400, 900]`", "width and height in pixels"],
-                ["clip", "99", "the percentile of the magnitudes at which colours saturate"],
-                ["limits", "from `clip`", "the values at the two ends of the colour bar"],
-                [
-                    "colormap",
-                    "from the values",
-                    "`\"gray\"`, `\"seismic\"`, `\"viridis\"`, `\"magma\"` or `\"turbo\"`",
-                ],
-                ["label", "none", "what the values are"],
-                ["key", "from the headers", "the header that labels traces along the horizontal axis"],
-            ],
-            example: r#"synthetic_survey(#{ shape: 40, fold: 1 }).plot("example.png", #{ title: "Line 12" });"#,
-            body: plot,
             ..Function::PLAIN
         },
         Function {
@@ -97,11 +95,23 @@ fn read(call: &mut Call) -> Result<Dynamic> {
             .into_iter()
             .map(|(name, place)| header_place(&name, place))
             .collect::<Result<_>>()?,
+        shape: options.get("shape", |shape| shape.each(Argument::integer))?,
+        dtype: options.get("dtype", Argument::choice)?,
+        skip: options.get("skip", Argument::count)?.map(|bytes| bytes as u64),
+        delimiter: options.get("delimiter", Argument::choice)?,
+        decimal: options.get("decimal", Argument::choice)?,
+        skiprows: options.get("skiprows", Argument::count)?,
+        max_rows: options.get("max_rows", Argument::count)?,
+        usecols: options.get("usecols", |columns| columns.each(column))?,
     };
     Ok(match call.runtime.timed("read", || formats::read(call.runtime, &paths, &options))? {
         Data::Traces(traces) => Dynamic::from(traces),
         Data::Array(array) => from_array(array),
     })
+}
+
+fn column(column: Argument) -> Result<Column> {
+    if column.value.is_string() { column.text().map(Column::Named) } else { column.integer().map(Column::At) }
 }
 
 /// A byte, or `[byte, type]`.
@@ -114,34 +124,18 @@ fn header_place(name: &str, place: Argument) -> Result<HeaderPlace> {
 }
 
 fn write(call: &mut Call) -> Result<Dynamic> {
-    let (data, path) = (data(call.runtime, call.next())?, call.next().path()?);
+    let (value, path) = (call.next(), call.next());
+    let is_number = number(&value.value).is_some() || value.value.is_bool();
+    let data = if is_number { Data::Array(value.array(call.runtime)?) } else { data(call.runtime, value)? };
+    let path = path.path()?;
     let options = WriteOptions {
         format: call.options.get("format", Argument::choice)?,
         endian: call.options.get("endian", Argument::choice)?,
+        dtype: call.options.get("dtype", Argument::choice)?,
+        delimiter: call.options.get("delimiter", Argument::choice)?,
+        header: call.options.get("header", |names| names.each(Argument::text))?,
     };
     call.runtime.timed("write", || formats::write(call.runtime, &data, &path, &options)).map(Dynamic::from)
-}
-
-fn plot(call: &mut Call) -> Result<Dynamic> {
-    let data = data(call.runtime, call.next())?;
-    let (path, given) = (call.optional().map(Argument::path).transpose()?, &mut call.options);
-    let defaults = plot::Options::default();
-    let options = plot::Options {
-        title: given.get("title", Argument::text)?,
-        size: given.get("size", |size| size.pair(Argument::count, Some))?.unwrap_or(defaults.size),
-        clip: given.get("clip", Argument::number)?.unwrap_or(defaults.clip),
-        limits: given.get("limits", |limits| limits.pair(Argument::number, |_| None))?,
-        colormap: given.get("colormap", Argument::choice)?,
-        label: given.get("label", Argument::text)?,
-        key: given.get("key", Argument::text)?,
-    };
-    let subject = match &data {
-        Data::Traces(traces) => Subject::Traces(traces),
-        Data::Array(array) => Subject::Array(array),
-    };
-    call.runtime
-        .timed("plot", || plot::write(call.runtime, subject, path.as_deref(), &options))
-        .map(Dynamic::from)
 }
 
 fn assert_writable(call: &mut Call) -> Result<Dynamic> {

@@ -6,6 +6,7 @@ mod indexing;
 mod lists;
 mod math;
 mod operators;
+mod pictures;
 mod scripts;
 mod seismic;
 mod traces;
@@ -17,8 +18,16 @@ use rhai::Module;
 use super::Host;
 use super::catalogue::{Function, Property, Topic};
 
-pub const TOPICS: &[Topic] =
-    &[seismic::TOPIC, files::TOPIC, traces::TOPIC, arrays::TOPIC, math::TOPIC, lists::TOPIC, scripts::TOPIC];
+pub const TOPICS: &[Topic] = &[
+    seismic::TOPIC,
+    files::TOPIC,
+    pictures::TOPIC,
+    traces::TOPIC,
+    arrays::TOPIC,
+    math::TOPIC,
+    lists::TOPIC,
+    scripts::TOPIC,
+];
 
 pub fn functions() -> impl Iterator<Item = &'static Function> {
     TOPICS.iter().flat_map(|topic| topic.functions)
