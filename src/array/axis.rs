@@ -25,6 +25,14 @@ impl Axis {
         self.unit.is_empty() && self.origin == 0.0 && self.step == 1.0
     }
 
+    /// Every `step`-th sample from `first` on. An axis that only counts samples goes on counting from 0.
+    pub fn sliced(&self, first: usize, step: i64) -> Self {
+        if *self == Self::default() {
+            return Self::default();
+        }
+        Self { origin: self.coordinate(first), step: self.step * step as f64, ..self.clone() }
+    }
+
     pub fn coordinate(&self, index: usize) -> f64 {
         self.origin + index as f64 * self.step
     }

@@ -1,9 +1,6 @@
-//! New arrays, and the same values in another type or shape.
+//! New arrays.
 
-use ndarray::IxDyn;
-
-use super::values::with_values;
-use super::{Array, Axis, DType, Element, Operand, Scalar, Values, count_if_it_fits};
+use super::{Array, DType, Operand, Scalar, check_size};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 
@@ -12,11 +9,8 @@ impl Array {
     pub fn full(runtime: &Runtime, shape: &[usize], value: &Operand, dtype: Option<DType>) -> Result<Self> {
         let is_integer = matches!(value.array.scalar(), Some(Scalar::Int(_)));
         let value = value.to_array(runtime, dtype.or(is_integer.then_some(DType::Float32)))?;
-        count_if_it_fits(runtime, shape, value.dtype())?;
-        with_values!(&value.values, values => match values.broadcast(shape) {
-            Some(spread) => Ok(Self::new(Element::wrap(spread.to_shared()))),
-            None => bail!("values of shape {:?} do not fill the shape {shape:?}", values.shape()),
-        })
+        let spread = value.broadcast_to(shape)?;
+        Ok(Self { axes: shape.iter().map(|_| Default::default()).collect(), ..spread })
     }
 
     /// From `start` up to but without `end`: int64 if all three are integers, else float32, unless told otherwise.
@@ -34,7 +28,7 @@ impl Array {
         if let (Scalar::Int(start), Scalar::Int(end), Scalar::Int(step)) = (start, end, step) {
             let [start, end, step] = [start, end, step].map(i128::from);
             let length = ((end - start + step - step.signum()) / step).max(0) as usize;
-            let elements = 0..count_if_it_fits(runtime, &[length], DType::Int64)? as i128;
+            let elements = 0..check_size(&[length], DType::Int64)? as i128;
             let array = Self::from_vec(elements.map(|k| (start + k * step) as i64).collect());
             return array.astype(runtime, dtype.unwrap_or(DType::Int64));
         }
@@ -61,8 +55,11 @@ impl Array {
         dtype: Option<DType>,
         value: impl Fn(usize) -> f64,
     ) -> Result<Self> {
-        count_if_it_fits(runtime, &[count], DType::Float64)?;
-        Self::from_vec((0..count).map(value).collect()).astype(runtime, dtype.unwrap_or(DType::Float32))
+        check_size(&[count], DType::Float64)?;
+        match dtype.unwrap_or(DType::Float32) {
+            DType::Float32 => Ok(Self::from_vec((0..count).map(|k| value(k) as f32).collect())),
+            dtype => Self::from_vec((0..count).map(value).collect()).astype(runtime, dtype),
+        }
     }
 
     /// Where the samples of an axis lie, as float64.
@@ -71,52 +68,6 @@ impl Array {
         let axis = &self.axes[number];
         Self::sampled(runtime, self.shape()[number], Some(DType::Float64), |k| axis.coordinate(k))?
             .with_axes(vec![axis.clone()])
-    }
-
-    /// Floats become integers by dropping their fraction.
-    pub fn astype(&self, runtime: &Runtime, dtype: DType) -> Result<Self> {
-        if dtype == self.dtype() {
-            return Ok(self.clone());
-        }
-        count_if_it_fits(runtime, self.shape(), dtype)?;
-        if dtype == DType::Int64 {
-            let range = i64::MIN as f64..i64::MAX as f64;
-            if let Some(value) = self.find_real(|value| !range.contains(&value)) {
-                bail!("int64 cannot hold {value:?}");
-            }
-        }
-        Ok(Self { values: self.values.astype(dtype)?, axes: self.axes.clone() })
-    }
-
-    /// The first value whose real part passes a test.
-    pub(super) fn find_real(&self, test: impl Fn(f64) -> bool) -> Option<f64> {
-        with_values!(&self.values, values => values.iter().map(|value| value.widen().re).find(|&value| test(value)))
-    }
-
-    /// One length may be -1, for whatever is left. Axes at either end that keep their length keep their meaning.
-    pub fn reshape(&self, lengths: &[i64]) -> Result<Self> {
-        let count: usize = self.shape().iter().product();
-        if lengths.iter().filter(|&&length| length < 0).count() > 1
-            || lengths.iter().any(|&length| length < -1)
-        {
-            bail!("{lengths:?} is not a shape"; hint: "one length may be -1, and no other may be negative");
-        }
-        let given =
-            lengths.iter().fold(1_usize, |all, length| all.saturating_mul(length.unsigned_abs() as usize));
-        let shape: Vec<usize> =
-            lengths.iter().map(|&length| usize::try_from(length).unwrap_or(count / given.max(1))).collect();
-        let mut result = with_values!(&self.values, values => match values.clone().into_shape_clone(IxDyn(&shape)) {
-            Ok(values) => Self::new(Element::wrap(values)),
-            Err(_) => bail!("an array of shape {:?} has {count} values, which do not fill the shape {lengths:?}", self.shape()),
-        });
-        let old = self.shape().iter().zip(&self.axes);
-        let keep = |((length, axis), (old_length, old_axis)): ((&usize, &mut Axis), (&usize, &Axis))| {
-            (length == old_length).then(|| axis.clone_from(old_axis))
-        };
-        let leading = shape.iter().zip(&mut result.axes).zip(old.clone()).map_while(keep).count();
-        let trailing = shape.iter().zip(&mut result.axes).skip(leading).rev().zip(old.skip(leading).rev());
-        trailing.map_while(keep).for_each(drop);
-        Ok(result)
     }
 }
 

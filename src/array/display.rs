@@ -4,8 +4,10 @@ use std::fmt;
 
 use ndarray::ArrayViewD;
 
-use super::values::with_values;
-use super::{Array, Axis, Element, Scalar, Values};
+use super::values::for_type;
+use super::{Array, Axis, DType, Element, Scalar};
+use crate::error::Result;
+use crate::runtime::Runtime;
 use crate::runtime::units::rounded;
 
 /// How many values are shown at each end of a long axis.
@@ -13,28 +15,64 @@ const EDGE: usize = 3;
 /// Arrays of up to this many values are shown whole.
 const WHOLE: usize = 64;
 
-impl fmt::Display for Array {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{} array {:?}", self.dtype().name(), self.shape())?;
+impl Array {
+    /// `"gpu"` if its values are on a GPU, or else `"cpu"`. They are computed first.
+    pub fn device(&self, runtime: &Runtime) -> Result<&'static str> {
+        self.source.force(runtime)?;
+        Ok(if self.source.state().pages.is_some() { "gpu" } else { "cpu" })
+    }
+
+    /// Its type, shape, device and axes, and the values at the ends of long axes. Only those are fetched.
+    pub fn text(&self) -> Result<String> {
+        fn written<T: Element>(runtime: &Runtime, ends: &Array, style: &Style) -> Result<String> {
+            let values = ends.host::<T>(runtime)?;
+            Ok(fmt::from_fn(|f| style.write(f, values.view())).to_string())
+        }
+        let runtime = &self.runtime();
+        let mut text =
+            format!("{} array {:?} on {}\n", self.dtype().name(), self.shape(), self.device(runtime)?);
         for (number, (axis, &length)) in self.axes.iter().zip(self.shape()).enumerate() {
             if *axis != Axis::default() {
                 let [first, last] = [0, length.saturating_sub(1)].map(|k| rounded(axis.coordinate(k), 10));
                 let span = format!("{} {first} to {last} {}", axis.label, axis.unit);
-                writeln!(f, "  axis {number}: {}, step {}", span.trim(), rounded(axis.step, 10))?;
+                text += &format!("  axis {number}: {}, step {}\n", span.trim(), rounded(axis.step, 10));
             }
         }
-        let digits = if matches!(self.values, Values::Float32(_) | Values::Complex64(_)) { 7 } else { 12 };
-        let count: usize = self.shape().iter().product();
-        if count == 0 {
-            return f.write_str("[]");
+        if self.count() == 0 {
+            return Ok(text + "[]");
         }
         let edge = match self.shape().len() {
-            _ if count <= WHOLE => WHOLE,
+            _ if self.count() <= WHOLE => WHOLE,
             ..=2 => EDGE,
             _ => 1,
         };
-        let style = Style { digits, edge, rank: self.shape().len() };
-        with_values!(&self.values, values => style.write(f, values.view()))
+        let style =
+            Style { digits: if self.dtype().suits_gpu() { 7 } else { 12 }, edge, rank: self.shape().len() };
+        // One more at each end than is shown, so that the axis still counts as long.
+        let kept = edge.max(EDGE) + 1;
+        let mut ends = self.clone();
+        for (axis, &length) in self.shape().iter().enumerate().filter(|each| *each.1 > 2 * kept) {
+            ends = Self::concatenate(
+                runtime,
+                &[ends.part(axis, 0..kept), ends.part(axis, length - kept..length)],
+                axis,
+            )?;
+        }
+        Ok([text, for_type!(self.dtype(), written(runtime, &ends, &style))?].concat())
+    }
+}
+
+impl fmt::Display for Array {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let heading =
+            |error| format!("{} array {:?}, not computed: {error}", self.dtype().name(), self.shape());
+        f.write_str(&self.text().unwrap_or_else(heading))
+    }
+}
+
+impl fmt::Debug for Array {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

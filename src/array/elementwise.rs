@@ -1,275 +1,131 @@
-//! Operations on each element, with NumPy's broadcasting and promotion.
+//! Operations on each element: which types each takes and gives, by NumPy's rules. The work itself is put off.
 
-use ndarray::Zip;
-use num_complex::{Complex32, Complex64, ComplexFloat};
-
+use super::formula::Operation;
 use super::operand::{broadcast, common_type};
 use super::values::for_type;
-use super::{Array, DType, Element, Operand, Values, count_if_it_fits};
+use super::{Array, BinaryOp, DType, Element, Operand, Scalar, UnaryOp, Values};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 
-macro_rules! operations {
-    ($(#[$doc:meta])* $type:ident { $($variant:ident = $name:literal),* $(,)? }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $type { $($variant),* }
-
-        impl $type {
-            /// The operator or function as a script spells it.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),* }
-            }
-        }
-    };
-}
-
-operations! {
-    /// `Divide` never truncates. `FloorDivide` rounds down, and `Remainder` has the divisor's sign.
-    BinaryOp {
-        Add = "+", Subtract = "-", Multiply = "*", Divide = "/", FloorDivide = "div", Remainder = "%", Power = "**",
-        Minimum = "minimum", Maximum = "maximum", And = "&", Or = "|",
-        Equal = "==", NotEqual = "!=", Less = "<", LessEqual = "<=", Greater = ">", GreaterEqual = ">=",
-    }
-}
-
-operations! {
-    /// `Round` takes a half to the even neighbour.
-    UnaryOp {
-        Negate = "-", Not = "!", Abs = "abs", Sqrt = "sqrt", Exp = "exp", Ln = "ln", Log10 = "log10",
-        Sin = "sin", Cos = "cos", Floor = "floor", Ceil = "ceil", Round = "round",
-    }
-}
-
-impl BinaryOp {
-    /// The arithmetic on two floats, or None for a comparison or logic.
-    /// Rounding a float64 result gives float32 arithmetic exactly, so one set of functions serves both.
-    pub fn on_reals(self) -> Option<fn(f64, f64) -> f64> {
-        Some(match self {
-            Self::Add => |a, b| a + b,
-            Self::Subtract => |a, b| a - b,
-            Self::Multiply => |a, b| a * b,
-            Self::Divide => |a, b| a / b,
-            Self::FloorDivide => |a, b| {
-                let rest = remainder(a, b);
-                if rest.is_finite() { ((a - rest) / b).round() } else { a / b }
-            },
-            Self::Remainder => remainder,
-            Self::Power => f64::powf,
-            Self::Minimum => minimum,
-            Self::Maximum => maximum,
-            _ => return None,
-        })
-    }
-}
-
 /// An error names the operation.
 pub fn binary(runtime: &Runtime, op: BinaryOp, a: &Operand, b: &Operand) -> Result<Array> {
+    let record = || {
+        let layout = broadcast(&[&a.array, &b.array])?;
+        let working = working_type(op, common_type([a, b]))?;
+        let dtype = match op {
+            _ if op.compares() => DType::Bool,
+            BinaryOp::Complex => working.complex(),
+            _ => working,
+        };
+        let (a, b) = (a.array.in_precision_of(runtime, working)?, b.array.in_precision_of(runtime, working)?);
+        let exponent = b.scalar().filter(|_| op == BinaryOp::Power && a.dtype() == dtype);
+        let (operation, operands) = match exponent {
+            Some(Scalar::Float(2.0)) => (Operation::Binary(BinaryOp::Multiply), vec![a.clone(), a]),
+            Some(Scalar::Float(0.5)) => (Operation::Unary(UnaryOp::Sqrt), vec![a]),
+            _ => (Operation::Binary(op), vec![a, b]),
+        };
+        Array::record(runtime, operation, operands, layout, dtype)
+    };
+    record().map_err(|error: Error| error.within(format_args!("`{}`", op.name())))
+}
+
+/// The type to which both operands are converted.
+fn working_type(op: BinaryOp, common: DType) -> Result<DType> {
     use BinaryOp::*;
-    let compares = matches!(op, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual);
-    let dtype = match (common_type([a, b]), op) {
-        (DType::Bool, Divide) => DType::Float32,
-        (DType::Int64, Divide) => DType::Float64,
+    Ok(match (common, op) {
+        (DType::Bool | DType::Int64, Divide | Atan2 | Hypot | CopySign | Complex) => common.floating(),
         (DType::Bool, FloorDivide | Remainder | Power) => DType::Int64,
-        (dtype, _) => dtype,
-    };
-    let evaluate = || {
-        let (shape, axes) = broadcast(&[&a.array, &b.array])?;
-        count_if_it_fits(runtime, &shape, if compares { DType::Bool } else { dtype })?;
-        let pair = Pair { op, a: &a.array, b: &b.array, shape: &shape };
-        let values = match dtype {
-            DType::Bool if compares => pair.compare::<bool>(),
-            DType::Int64 if compares => pair.compare::<i64>(),
-            DType::Float32 if compares => pair.compare::<f32>(),
-            DType::Float64 if compares => pair.compare::<f64>(),
-            DType::Bool => pair.logic(),
-            DType::Int64 => pair.integers(),
-            DType::Float32 => pair.reals::<f32>(),
-            DType::Float64 => pair.reals::<f64>(),
-            DType::Complex64 => pair.complex(Complex32::powc),
-            DType::Complex128 => pair.complex(Complex64::powc),
-        }?;
-        Ok(Array { values, axes })
-    };
-    evaluate().map_err(|error: Error| error.within(format_args!("`{}`", op.name())))
+        (DType::Bool, Subtract) => {
+            return Err(undefined(common).hint("between masks, != is the exclusive or"));
+        }
+        (DType::Float32 | DType::Float64, And | Or) => {
+            return Err(undefined(common).hint("put each comparison in brackets, as in (a > 0) & (a < 1)"));
+        }
+        (_, Add | Subtract | Multiply | Divide | Power | Equal | NotEqual) => common,
+        _ if common.is_complex() => return Err(undefined(common).hint(PART_OF_COMPLEX)),
+        _ => common,
+    })
 }
 
-struct Pair<'a> {
-    op: BinaryOp,
-    a: &'a Array,
-    b: &'a Array,
-    shape: &'a [usize],
-}
-
-impl Pair<'_> {
-    /// The function is not generic, so that the loop is compiled once for each type and not for each operation.
-    fn map<T: Element, U: Element>(&self, function: &mut dyn FnMut(T, T) -> U) -> Result<Values> {
-        let (a, b) = (self.a.cast::<T>()?, self.b.cast::<T>()?);
-        let zip = Zip::from(spread(&a, self.shape)).and(spread(&b, self.shape));
-        Ok(U::wrap(zip.map_collect(|&a, &b| function(a, b)).into_shared()))
-    }
-
-    fn compare<T: Element + PartialOrd>(&self) -> Result<Values> {
-        let mut test: fn(T, T) -> bool = match self.op {
-            BinaryOp::Equal => |a, b| a == b,
-            BinaryOp::NotEqual => |a, b| a != b,
-            BinaryOp::Less => |a, b| a < b,
-            BinaryOp::LessEqual => |a, b| a <= b,
-            BinaryOp::Greater => |a, b| a > b,
-            _ => |a, b| a >= b,
-        };
-        self.map(&mut test)
-    }
-
-    fn logic(&self) -> Result<Values> {
-        match self.op {
-            BinaryOp::And | BinaryOp::Multiply | BinaryOp::Minimum => self.map(&mut |a: bool, b| a & b),
-            BinaryOp::Or | BinaryOp::Add | BinaryOp::Maximum => self.map(&mut |a: bool, b| a | b),
-            _ => Err(undefined(DType::Bool)),
-        }
-    }
-
-    /// Where NumPy would wrap around or give 0, this is an error.
-    fn integers(&self) -> Result<Values> {
-        let function: fn(i64, i64) -> Option<i64> = match self.op {
-            BinaryOp::Add => i64::checked_add,
-            BinaryOp::Subtract => i64::checked_sub,
-            BinaryOp::Multiply => i64::checked_mul,
-            BinaryOp::FloorDivide => {
-                |a, b| Some(a.checked_div(b)? - i64::from(a % b != 0 && (a < 0) != (b < 0)))
-            }
-            BinaryOp::Remainder => |a, b| {
-                let rest = (b != 0).then(|| a.wrapping_rem(b))?;
-                Some(if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest })
-            },
-            BinaryOp::Power => |a, b| a.checked_pow(b.try_into().ok()?),
-            BinaryOp::Minimum => |a, b| Some(a.min(b)),
-            BinaryOp::Maximum => |a, b| Some(a.max(b)),
-            BinaryOp::And => |a, b| Some(a & b),
-            BinaryOp::Or => |a, b| Some(a | b),
-            _ => return Err(undefined(DType::Int64)),
-        };
-        let mut failed = None;
-        let values = self.map(&mut |a, b| {
-            function(a, b).unwrap_or_else(|| {
-                failed.get_or_insert((a, b));
-                0
-            })
-        })?;
-        match failed {
-            None => Ok(values),
-            Some((a, 0)) => bail!("{a} is divided by zero"),
-            Some((a, b)) => bail!("the result for {a} and {b} is not an int64"; hint: "{AS_FLOATS}"),
-        }
-    }
-
-    fn reals<T: Element + Into<f64>>(&self) -> Result<Values> {
-        let Some(function) = self.op.on_reals() else {
-            return Err(undefined(T::DTYPE).hint("put each comparison in brackets, as in (a > 0) & (a < 1)"));
-        };
-        self.map(&mut |a: T, b: T| T::narrow(function(a.into(), b.into()).into()))
-    }
-
-    fn complex<T: Element + ComplexFloat>(&self, mut power: fn(T, T) -> T) -> Result<Values> {
-        match self.op {
-            BinaryOp::Add => self.map(&mut T::add),
-            BinaryOp::Subtract => self.map(&mut T::sub),
-            BinaryOp::Multiply => self.map(&mut T::mul),
-            BinaryOp::Divide => self.map(&mut T::div),
-            BinaryOp::Power => self.map(&mut power),
-            BinaryOp::Equal => self.map(&mut |a: T, b| a == b),
-            BinaryOp::NotEqual => self.map(&mut |a: T, b| a != b),
-            _ => Err(undefined(T::DTYPE)),
-        }
-    }
-}
-
-const AS_FLOATS: &str = "convert the array first, with astype(\"float64\")";
+const PART_OF_COMPLEX: &str = "take abs, real or imag of it first";
 
 pub(super) fn undefined(dtype: DType) -> Error {
-    Error::new(format!("not defined for {} values", dtype.name()))
-}
-
-fn spread<'a, T>(values: &'a ndarray::ArrayRefD<T>, shape: &[usize]) -> ndarray::ArrayViewD<'a, T> {
-    values.broadcast(shape).expect("the shape was made from the operands")
-}
-
-/// With the sign of the divisor.
-pub fn remainder(a: f64, b: f64) -> f64 {
-    let rest = a % b;
-    if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
-}
-
-/// Unlike `f64::min`, this keeps a NaN.
-pub(super) fn minimum(a: f64, b: f64) -> f64 {
-    if a < b || a.is_nan() { a } else { b }
-}
-
-pub(super) fn maximum(a: f64, b: f64) -> f64 {
-    if a > b || a.is_nan() { a } else { b }
+    let error = Error::new(format!("not defined for {} values", dtype.name()));
+    if dtype.is_complex() { error.hint(PART_OF_COMPLEX) } else { error }
 }
 
 /// A script's `where`: `yes` wherever `condition` is true or not zero, and `no` elsewhere.
 pub fn choose(runtime: &Runtime, condition: &Operand, yes: &Operand, no: &Operand) -> Result<Array> {
-    fn chosen<T: Element>([condition, yes, no]: [&Array; 3], shape: &[usize]) -> Result<Values> {
-        let (condition, yes, no) = (condition.cast::<bool>()?, yes.cast::<T>()?, no.cast::<T>()?);
-        let zip = Zip::from(spread(&condition, shape)).and(spread(&yes, shape)).and(spread(&no, shape));
-        Ok(T::wrap(zip.map_collect(|&condition, &yes, &no| if condition { yes } else { no }).into_shared()))
-    }
-    let (arrays, dtype) = ([&condition.array, &yes.array, &no.array], common_type([yes, no]));
-    let (shape, axes) = broadcast(&arrays)?;
-    count_if_it_fits(runtime, &shape, dtype)?;
-    Ok(Array { values: for_type!(dtype, chosen(arrays, &shape))?, axes })
+    let (layout, dtype) = (broadcast(&[&condition.array, &yes.array, &no.array])?, common_type([yes, no]));
+    let operands = vec![
+        condition.array.astype(runtime, DType::Bool)?,
+        yes.array.in_precision_of(runtime, dtype)?,
+        no.array.in_precision_of(runtime, dtype)?,
+    ];
+    Array::record(runtime, Operation::Choose, operands, layout, dtype)
 }
 
 /// An error names the operation.
 pub fn unary(runtime: &Runtime, op: UnaryOp, array: &Array) -> Result<Array> {
     use UnaryOp::*;
-    let evaluate = || match (&array.values, op) {
-        (Values::Bool(values), Not) => Ok(Values::Bool(values.mapv(|x| !x).into_shared())),
-        (_, Not) | (Values::Bool(_), Negate) => Err(undefined(array.dtype())),
-        (Values::Bool(_), Abs) | (Values::Bool(_) | Values::Int64(_), Floor | Ceil | Round) => {
-            Ok(array.values.clone())
-        }
-        (Values::Int64(values), Negate | Abs) if values.iter().any(|&x| x == i64::MIN) => {
-            bail!("the result for {} is not an int64", i64::MIN; hint: "{AS_FLOATS}")
-        }
-        (Values::Int64(values), Negate) => Ok(Values::Int64(values.mapv(|x| -x).into_shared())),
-        (Values::Int64(values), Abs) => Ok(Values::Int64(values.mapv(i64::abs).into_shared())),
-        (Values::Bool(_), _) => real::<f32>(op, &array.astype(runtime, DType::Float32)?),
-        (Values::Float32(_), _) => real::<f32>(op, array),
-        (Values::Int64(_) | Values::Float64(_), _) => real::<f64>(op, array),
-        (Values::Complex64(values), Abs) => Ok(Values::Float32(values.mapv(Complex32::norm).into_shared())),
-        (Values::Complex128(values), Abs) => Ok(Values::Float64(values.mapv(Complex64::norm).into_shared())),
-        (Values::Complex64(_), _) => analytic::<Complex32>(op, array),
-        (Values::Complex128(_), _) => analytic::<Complex64>(op, array),
+    let own = array.dtype();
+    let is_whole = matches!(own, DType::Bool | DType::Int64);
+    let record = || {
+        let (working, dtype) = match op {
+            Not if own == DType::Bool => (own, own),
+            Not => return Err(undefined(own)),
+            Negate | Sign if own == DType::Bool => return Err(undefined(own)),
+            Abs if own == DType::Bool => return Ok(array.clone()),
+            Floor | Ceil | Round | Trunc if is_whole => return Ok(array.clone()),
+            Real | Conj if !own.is_complex() => return Ok(array.clone()),
+            Imag if !own.is_complex() => {
+                return Array::full(runtime, array.shape(), &0_i64.into(), Some(own))?
+                    .with_axes(array.axes.to_vec());
+            }
+            Negate | Abs | Sign if is_whole => (own, own),
+            IsNan | IsInf | IsFinite => (own.floating(), DType::Bool),
+            Abs | Real | Imag | Angle => (own.floating(), own.floating().real()),
+            Expm1 | Log1p | Asin | Acos | Atan | Asinh | Acosh | Atanh | Floor | Ceil | Trunc
+                if own.is_complex() =>
+            {
+                return Err(undefined(own));
+            }
+            _ => (own.floating(), own.floating()),
+        };
+        Array::record(
+            runtime,
+            Operation::Unary(op),
+            vec![array.astype(runtime, working)?],
+            array.layout(),
+            dtype,
+        )
     };
-    let values = evaluate().map_err(|error: Error| error.within(format_args!("`{}`", op.name())))?;
-    Ok(Array { values, axes: array.axes.clone() })
+    record().map_err(|error: Error| error.within(format_args!("`{}`", op.name())))
 }
 
-fn real<T: Element + ComplexFloat + Into<f64>>(op: UnaryOp, array: &Array) -> Result<Values> {
-    let function = match op {
-        UnaryOp::Abs => f64::abs,
-        UnaryOp::Floor => f64::floor,
-        UnaryOp::Ceil => f64::ceil,
-        UnaryOp::Round => f64::round_ties_even,
-        _ => return analytic::<T>(op, array),
-    };
-    Ok(T::wrap(array.cast::<T>()?.mapv(|x| T::narrow(function(x.into()).into())).into_shared()))
-}
+impl Array {
+    /// Floats become integers by dropping their fraction.
+    pub fn astype(&self, runtime: &Runtime, dtype: DType) -> Result<Self> {
+        fn alone<T: Element>(value: Scalar, shape: &[usize]) -> Result<Values> {
+            Values::from_shape(shape, vec![T::narrow(value.widen())])
+        }
+        if dtype == self.dtype() {
+            return Ok(self.clone());
+        }
+        if self.dtype().is_complex() && !dtype.is_complex() && dtype != DType::Bool {
+            bail!("real numbers are needed, but the array is {}", self.dtype().name(); hint: "{PART_OF_COMPLEX}");
+        }
+        // A number stays one, and so becomes a uniform.
+        if let Some(value) = self.source.constant().filter(|_| dtype != DType::Int64) {
+            super::check_size(self.shape(), dtype)?;
+            let source = Self::new(for_type!(dtype, alone(value, &self.source.shape))?).source;
+            return Ok(Self { source, ..self.clone() });
+        }
+        Self::record(runtime, Operation::Convert, vec![self.clone()], self.layout(), dtype)
+    }
 
-/// The functions that real and complex numbers share.
-fn analytic<T: Element + ComplexFloat>(op: UnaryOp, array: &Array) -> Result<Values> {
-    let function: fn(T) -> T = match op {
-        UnaryOp::Negate => T::neg,
-        UnaryOp::Sqrt => T::sqrt,
-        UnaryOp::Exp => T::exp,
-        UnaryOp::Ln => T::ln,
-        UnaryOp::Log10 => T::log10,
-        UnaryOp::Sin => T::sin,
-        UnaryOp::Cos => T::cos,
-        _ => return Err(undefined(T::DTYPE)),
-    };
-    Ok(T::wrap(array.cast::<T>()?.mapv(function).into_shared()))
+    /// Real values stay real beside complex ones, which saves arithmetic and keeps infinities whole.
+    fn in_precision_of(&self, runtime: &Runtime, dtype: DType) -> Result<Self> {
+        self.astype(runtime, if self.dtype().is_complex() { dtype } else { dtype.real() })
+    }
 }

@@ -1,80 +1,100 @@
-//! N-dimensional arrays with labelled axes: row-major and copy-on-write.
+//! N-dimensional arrays with labelled axes: row-major, copy-on-write, and on either device.
 
+mod access;
+mod assign;
 mod axis;
 mod create;
 mod display;
 mod elementwise;
+mod formula;
+mod fused;
+mod gather;
 mod index;
+mod memory;
 mod operand;
+mod operations;
+mod pages;
+mod placement;
 mod reduce;
+mod source;
 #[cfg(test)]
 mod tests;
 mod values;
+mod view;
 
 pub use axis::Axis;
-pub use elementwise::{BinaryOp, UnaryOp, binary, choose, remainder, unary};
+pub use elementwise::{binary, choose, unary};
 pub use index::{Index, Selection};
+pub use memory::{blank, check_size, count_if_it_fits};
 pub use operand::Operand;
-pub use reduce::Reduction;
+pub use operations::{BinaryOp, UnaryOp, remainder};
+pub use placement::{Work, run};
+pub use reduce::{Lanes, Reduction};
+pub use source::Deferred;
 pub use values::{DType, Element, Scalar, Values};
 
-use ndarray::{ArcArray, IxDyn};
+use std::sync::Arc;
 
 use crate::error::{Result, bail};
-use crate::runtime::{Runtime, units};
-use values::with_values;
+use source::Source;
+use view::View;
 
-/// A cheap handle over shared values.
-#[derive(Clone, Debug)]
+/// A cheap handle: a view of shared values, which may be on the host, on a GPU or not yet computed.
+#[derive(Clone)]
 pub struct Array {
-    values: Values,
-    axes: Vec<Axis>,
+    source: Arc<Source>,
+    view: Arc<View>,
+    axes: Arc<[Axis]>,
 }
 
 impl Array {
     /// An array whose axes count samples.
     pub fn new(values: Values) -> Self {
-        Self { axes: vec![Axis::default(); values.shape().len()], values }
+        Self::of(Source::on_host(None, values.row_major()))
+    }
+
+    fn of(source: Arc<Source>) -> Self {
+        let axes = source.shape.iter().map(|_| Axis::default()).collect();
+        Self { view: Arc::new(View::whole(&source.shape)), axes, source }
     }
 
     pub fn from_shape<T: Element>(shape: &[usize], elements: Vec<T>) -> Result<Self> {
-        let count = elements.len();
-        match ArcArray::from_shape_vec(IxDyn(shape), elements) {
-            Ok(values) => Ok(Self::new(T::wrap(values))),
-            Err(_) => bail!("{count} values do not fill the shape {shape:?}"),
-        }
+        Values::from_shape(shape, elements).map(Self::new)
     }
 
     pub fn from_vec<T: Element>(elements: Vec<T>) -> Self {
-        Self::new(T::wrap(ArcArray::from_vec(elements).into_dyn()))
+        Self::new(T::wrap(ndarray::ArcArray::from_vec(elements).into_dyn()))
     }
 
     pub fn with_axes(self, axes: Vec<Axis>) -> Result<Self> {
         if axes.len() != self.axes.len() {
             bail!("an array of shape {:?} has {} axes, not {}", self.shape(), self.axes.len(), axes.len());
         }
-        Ok(Self { axes, ..self })
-    }
-
-    pub fn values(&self) -> &Values {
-        &self.values
+        Ok(Self { axes: axes.into(), ..self })
     }
 
     pub fn shape(&self) -> &[usize] {
-        self.values.shape()
+        &self.view.shape
     }
 
     pub fn axes(&self) -> &[Axis] {
         &self.axes
     }
 
-    pub fn dtype(&self) -> DType {
-        self.values.dtype()
+    fn layout(&self) -> (Vec<usize>, Vec<Axis>) {
+        (self.shape().to_vec(), self.axes.to_vec())
     }
 
-    /// The values as `T` in row-major order, shared rather than copied when they already are.
-    pub fn cast<T: Element>(&self) -> Result<ArcArray<T, IxDyn>> {
-        self.values.cast()
+    pub fn dtype(&self) -> DType {
+        self.source.dtype
+    }
+
+    pub fn count(&self) -> usize {
+        self.view.count()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.count() * self.dtype().size()
     }
 
     pub fn host<T: Element>(&self, _: &Runtime) -> Result<ArcArray<T, IxDyn>> {
@@ -83,11 +103,12 @@ impl Array {
 
     /// The only element of an array that has no axes, such as the result of indexing every axis.
     pub fn scalar(&self) -> Option<Scalar> {
-        with_values!(&self.values, values => values.first().filter(|_| values.ndim() == 0).map(|&x| x.into()))
+        let fetched = || self.on_host(&self.runtime()).ok()?.source.constant();
+        self.shape().is_empty().then(|| self.source.constant().or_else(fetched)).flatten()
     }
 
     /// The position of an axis that may be counted from the end.
-    fn axis_number(&self, axis: i64) -> Result<usize> {
+    pub fn axis_number(&self, axis: i64) -> Result<usize> {
         match index::position(axis, self.axes.len()) {
             Some(axis) => Ok(axis),
             None => {
@@ -95,19 +116,4 @@ impl Array {
             }
         }
     }
-}
-
-/// The number of elements in an array that is about to be made, if there is room for it.
-fn count_if_it_fits(runtime: &Runtime, shape: &[usize], dtype: DType) -> Result<usize> {
-    // An empty axis counts as 1, since the lengths of the others must not overflow either.
-    let bytes = shape.iter().map(|&length| length.max(1) as f64).product::<f64>() * dtype.size() as f64;
-    let allowed = runtime.allowed_memory() as f64;
-    if bytes > allowed {
-        bail!(
-            "an array of shape {shape:?} and type {} needs {}, but memory is limited to {}",
-            dtype.name(), units::bytes(bytes), units::bytes(allowed);
-            hint: "check the shape, or work on one part at a time"
-        );
-    }
-    Ok(shape.iter().product())
 }

@@ -3,7 +3,7 @@
 use ndarray::{ArcArray, IxDyn};
 
 use super::values::for_type;
-use super::{Array, Axis, DType, Element, Scalar, count_if_it_fits};
+use super::{Array, Axis, DType, Element, Scalar, check_size};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 
@@ -53,16 +53,19 @@ impl Operand {
         let dtype =
             if weak { promoted(items.iter().map(|item| item.array.dtype())) } else { common_type(items) };
         let shape = [&[items.len()], inner].concat();
-        count_if_it_fits(runtime, &shape, dtype)?;
+        check_size(&shape, dtype)?;
 
-        fn joined<T: Element>(shape: &[usize], items: &[Operand]) -> Result<Array> {
+        fn joined<T: Element>(runtime: &Runtime, shape: &[usize], items: &[Operand]) -> Result<Array> {
             let mut elements = Vec::<T>::with_capacity(shape.iter().product());
             for item in items {
-                elements.extend(item.array.cast::<T>()?.iter());
+                match item.array.scalar() {
+                    Some(Scalar::Float(number)) => elements.push(T::narrow(number.into())),
+                    _ => elements.extend(item.array.host::<T>(runtime)?.iter()),
+                }
             }
             Array::from_shape(shape, elements)
         }
-        let array = for_type!(dtype, joined(&shape, items))?;
+        let array = for_type!(dtype, joined(runtime, &shape, items))?;
         Ok(Self { array: array.with_axes([&[Axis::default()], first.array.axes()].concat())?, weak })
     }
 
@@ -78,7 +81,7 @@ impl Operand {
 }
 
 /// The smallest type that holds every one of `types`.
-fn promoted(types: impl Iterator<Item = DType>) -> DType {
+pub(super) fn promoted(types: impl Iterator<Item = DType>) -> DType {
     use DType::*;
     types.fold(Bool, |a, b| match (a, b) {
         (Bool, other) | (other, Bool) => other,

@@ -4,12 +4,14 @@ use ndarray::{ArcArray, IxDyn};
 use num_complex::{Complex32, Complex64};
 
 use crate::error::{Error, Result, bail};
+use crate::runtime::Runtime;
 
 /// A type that arrays can hold.
-pub trait Element: Copy + Into<Scalar> + Send + Sync + 'static {
+pub trait Element: bytemuck::Zeroable + bytemuck::NoUninit + Into<Scalar> + Send + Sync + 'static {
     const DTYPE: DType;
     fn wrap(values: ArcArray<Self, IxDyn>) -> Values;
     fn unwrap(values: &Values) -> Option<&ArcArray<Self, IxDyn>>;
+    fn unwrap_mut(values: &mut Values) -> Option<&mut ArcArray<Self, IxDyn>>;
     fn widen(self) -> Complex64;
     fn narrow(value: Complex64) -> Self;
 }
@@ -36,7 +38,7 @@ macro_rules! with_values {
         }
     };
 }
-pub(super) use with_values;
+pub(crate) use with_values;
 
 /// Calls a generic function with the element type that `$dtype` names.
 macro_rules! for_type {
@@ -51,7 +53,7 @@ macro_rules! for_type {
         }
     };
 }
-pub(super) use for_type;
+pub(crate) use for_type;
 
 macro_rules! element_types {
     ($($variant:ident($type:ty) = $name:literal, $scalar:expr, $widen:expr, $narrow:expr;)*) => {
@@ -83,18 +85,6 @@ macro_rules! element_types {
             pub fn shape(&self) -> &[usize] {
                 match self { $(Self::$variant(values) => values.shape()),* }
             }
-
-            pub(super) fn astype(&self, dtype: DType) -> Result<Self> {
-                Ok(match dtype { $(DType::$variant => Self::$variant(self.cast()?)),* })
-            }
-
-            fn convert<T: Element>(&self) -> ArcArray<T, IxDyn> {
-                match self {
-                    $(Self::$variant(values) => {
-                        values.as_standard_layout().mapv(|value| T::narrow(value.widen())).into_shared()
-                    })*
-                }
-            }
         }
 
         $(impl From<$type> for Scalar {
@@ -115,6 +105,10 @@ macro_rules! element_types {
                 if let Values::$variant(values) = values { Some(values) } else { None }
             }
 
+            fn unwrap_mut(values: &mut Values) -> Option<&mut ArcArray<Self, IxDyn>> {
+                if let Values::$variant(values) = values { Some(values) } else { None }
+            }
+
             fn widen(self) -> Complex64 {
                 let widen: fn(Self) -> Complex64 = $widen;
                 widen(self)
@@ -129,7 +123,7 @@ macro_rules! element_types {
 }
 
 element_types! {
-    Bool(bool) = "bool", Scalar::Bool, |x| f64::from(x).into(), |z| z.re != 0.0;
+    Bool(bool) = "bool", Scalar::Bool, |x| f64::from(x).into(), |z| z != Complex64::ZERO;
     Int64(i64) = "int64", Scalar::Int, |x| (x as f64).into(), |z| z.re as i64;
     Float32(f32) = "float32", |x| Scalar::Float(x.into()), |x| f64::from(x).into(), |z| z.re as f32;
     Float64(f64) = "float64", Scalar::Float, |x| x.into(), |z| z.re;
@@ -141,6 +135,47 @@ element_types! {
 impl DType {
     pub fn is_complex(self) -> bool {
         matches!(self, Self::Complex64 | Self::Complex128)
+    }
+
+    pub fn suits_gpu(self) -> bool {
+        matches!(self, Self::Bool | Self::Float32 | Self::Complex64)
+    }
+
+    /// There a mask's values are u32, as are counts and positions.
+    pub fn size_on_gpu(self) -> usize {
+        if self == Self::Complex64 { 8 } else { 4 }
+    }
+
+    /// The type of a complex value's parts; any other is its own.
+    pub fn real(self) -> Self {
+        match self {
+            Self::Complex64 => Self::Float32,
+            Self::Complex128 => Self::Float64,
+            real => real,
+        }
+    }
+
+    /// The complex type of the same precision.
+    pub fn complex(self) -> Self {
+        if self.suits_gpu() { Self::Complex64 } else { Self::Complex128 }
+    }
+
+    /// The type in which functions such as `sqrt` work on it.
+    pub fn floating(self) -> Self {
+        match self {
+            Self::Bool => Self::Float32,
+            Self::Int64 => Self::Float64,
+            floating => floating,
+        }
+    }
+
+    /// In double precision, if it is in single.
+    pub fn wide(self) -> Self {
+        match self {
+            Self::Float32 => Self::Float64,
+            Self::Complex64 => Self::Complex128,
+            wide => wide,
+        }
     }
 }
 
@@ -155,15 +190,47 @@ impl std::str::FromStr for DType {
     }
 }
 
-impl Values {
-    pub(super) fn cast<T: Element>(&self) -> Result<ArcArray<T, IxDyn>> {
-        match T::unwrap(self) {
-            Some(same) if same.is_standard_layout() => Ok(same.clone()),
-            Some(same) => Ok(same.as_standard_layout().into_owned().into_shared()),
-            None if self.dtype().is_complex() && !T::DTYPE.is_complex() => {
-                bail!("real numbers are needed, but the array is {}", self.dtype().name())
-            }
-            None => Ok(self.convert()),
+impl Scalar {
+    pub fn widen(self) -> Complex64 {
+        match self {
+            Self::Bool(x) => x.widen(),
+            Self::Int(x) => x.widen(),
+            Self::Float(x) => x.widen(),
+            Self::Complex(z) => z,
         }
+    }
+}
+
+impl Values {
+    pub(super) fn from_shape<T: Element>(shape: &[usize], elements: Vec<T>) -> Result<Self> {
+        let count = elements.len();
+        match ArcArray::from_shape_vec(IxDyn(shape), elements) {
+            Ok(values) => Ok(T::wrap(values)),
+            Err(_) => bail!("{count} values do not fill the shape {shape:?}"),
+        }
+    }
+
+    /// Holding values of no meaning.
+    pub(super) fn blank(runtime: &Runtime, shape: &[usize], dtype: DType) -> Result<Self> {
+        fn blank<T: Element>(runtime: &Runtime, shape: &[usize]) -> Result<Values> {
+            Values::from_shape(shape, super::blank::<T>(runtime, shape)?)
+        }
+        for_type!(dtype, blank(runtime, shape))
+    }
+
+    pub(super) fn row_major(self) -> Self {
+        with_values!(self, values => match values.is_standard_layout() {
+            true => Element::wrap(values),
+            false => Element::wrap(values.as_standard_layout().into_owned().into_shared()),
+        })
+    }
+
+    pub(super) fn bytes(&self) -> &[u8] {
+        with_values!(self, values => bytemuck::cast_slice(values.as_slice().expect("stored values are row-major")))
+    }
+
+    /// The element at a row-major position.
+    pub(super) fn get(&self, position: usize) -> Option<Scalar> {
+        with_values!(self, values => values.as_slice()?.get(position).map(|&value| value.into()))
     }
 }

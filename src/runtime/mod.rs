@@ -4,7 +4,7 @@ mod cache;
 mod devices;
 pub mod files;
 pub mod gpu;
-mod memory;
+pub mod memory;
 pub mod queue;
 mod report;
 pub mod simd;

@@ -15,6 +15,7 @@ use crate::traces::Traces;
 /// Lists nested deeper than this are not arrays.
 const MOST_AXES: usize = 32;
 
+#[derive(Clone)]
 pub struct Argument {
     name: Cow<'static, str>,
     pub value: Dynamic,
@@ -42,6 +43,10 @@ impl Argument {
     /// A number that stays an integer if it is one.
     pub fn scalar(self) -> Result<Scalar> {
         self.value.as_int().map(Scalar::Int).or_else(|_| self.number().map(Scalar::Float))
+    }
+
+    pub fn complex_number(&self) -> Option<Scalar> {
+        self.value.read_lock::<Array>()?.scalar()
     }
 
     /// A float with no fraction serves too.
@@ -142,7 +147,9 @@ fn operand(runtime: &Runtime, value: &Dynamic, depth: usize) -> Result<Result<Op
     if let Some(traces) = value.read_lock::<Traces>() {
         return Ok(Ok(traces.data(runtime)?.into()));
     }
-    let array = || value.read_lock::<Array>().map(|array| array.clone().into()).ok_or_else(|| kind(value));
+    // A complex number is an array with no axes, and is as weak as any other number.
+    let weakened = |array: &Array| array.scalar().map_or_else(|| array.clone().into(), Operand::from);
+    let array = || value.read_lock::<Array>().map(|array| weakened(&array)).ok_or_else(|| kind(value));
     let number = value.as_int().map(Operand::from).or_else(|_| value.as_float().map(Operand::from));
     Ok(number.or_else(|_| value.as_bool().map(Operand::from)).or_else(|_| array()))
 }

@@ -2,7 +2,7 @@
 
 use rhai::{Dynamic, Map};
 
-use crate::array::{Array, Axis, DType, Operand, Scalar};
+use crate::array::{Array, Axis, BinaryOp, DType, Operand, Scalar, UnaryOp, binary, unary};
 use crate::error::{Result, bail};
 use crate::script::arguments::{Argument, from_array, to_list};
 use crate::script::catalogue::{Call, Function, OptionDoc, Owner, Property, Topic};
@@ -36,6 +36,36 @@ pub const TOPIC: Topic = Topic {
             get: |call| Ok(next(call)?.axes().iter().map(from_axis).collect()),
         },
         Property { owner: Owner::ARRAY, name: "len", doc: "the length of its first axis", get: len },
+        Property {
+            owner: Owner::ARRAY,
+            name: "ndim",
+            doc: "how many axes it has",
+            get: |call| Ok((next(call)?.shape().len() as i64).into()),
+        },
+        Property {
+            owner: Owner::ARRAY,
+            name: "size",
+            doc: "how many elements it has",
+            get: |call| Ok((next(call)?.count() as i64).into()),
+        },
+        Property {
+            owner: Owner::ARRAY,
+            name: "real",
+            doc: "its real part",
+            get: |call| unary(call.runtime, UnaryOp::Real, &next(call)?).map(from_array),
+        },
+        Property {
+            owner: Owner::ARRAY,
+            name: "imag",
+            doc: "its imaginary part",
+            get: |call| unary(call.runtime, UnaryOp::Imag, &next(call)?).map(from_array),
+        },
+        Property {
+            owner: Owner::ARRAY,
+            name: "device",
+            doc: "`\"gpu\"` or `\"cpu\"`: where its values are, once computed",
+            get: |call| Ok(next(call)?.device(call.runtime)?.into()),
+        },
     ],
     functions: &[
         Function {
@@ -75,6 +105,30 @@ pub const TOPIC: Topic = Topic {
             ..Function::PLAIN
         },
         Function {
+            signature: "zeros_like(array)",
+            doc: "Zeros with an array's shape, type and axes.",
+            options: DTYPE,
+            example: "assert(zeros_like(arange(3)).to_list() == [0, 0, 0]);",
+            body: |call| full_like(call, Some(0)),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "ones_like(array)",
+            doc: "Ones with an array's shape, type and axes.",
+            options: DTYPE,
+            example: "assert(ones_like(zeros([2, 3])).sum() == 6);",
+            body: |call| full_like(call, Some(1)),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "full_like(array, value)",
+            doc: "A number or an array, repeated to have an array's shape, type and axes.",
+            options: DTYPE,
+            example: "assert_close(full_like(zeros(2), 1500), [1500, 1500]);",
+            body: |call| full_like(call, None),
+            ..Function::PLAIN
+        },
+        Function {
             signature: "arange(start, [end], [step])",
             doc: "Values from `start` up to but without `end`: int64 if the arguments are integers, else float32. \
                   `arange(n)` counts from 0.",
@@ -93,6 +147,20 @@ pub const TOPIC: Topic = Topic {
                 let (start, end, count) =
                     (call.next().number()?, call.next().number()?, call.next().count()?);
                 Array::linspace(call.runtime, start, end, count, dtype(call)?).map(from_array)
+            },
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "logspace(start, end, count)",
+            doc: "Float32 powers of ten whose exponents are evenly spaced, with both ends.",
+            options: DTYPE,
+            example: "assert_close(logspace(0, 2, 3), [1, 10, 100]);",
+            body: |call| {
+                let (start, end, count) =
+                    (call.next().number()?, call.next().number()?, call.next().count()?);
+                let exponents = Array::linspace(call.runtime, start, end, count, Some(DType::Float64))?;
+                let powers = binary(call.runtime, BinaryOp::Power, &10.0.into(), &exponents.into())?;
+                powers.astype(call.runtime, dtype(call)?.unwrap_or(DType::Float32)).map(from_array)
             },
             ..Function::PLAIN
         },
@@ -135,22 +203,13 @@ pub const TOPIC: Topic = Topic {
             ..Function::PLAIN
         },
         Function {
-            signature: "take(array, positions)",
-            doc: "The given positions along an axis, in any order.",
-            options: &[["axis", "0", "the axis to pick along; -1 is the last"]],
-            example: "assert_close([10, 20, 30].take([2, 0]), [30, 10]);",
-            body: |call| {
-                let (array, positions) = (next(call)?, next(call)?);
-                let axis = call.options.get("axis", Argument::integer)?.unwrap_or(0);
-                array.take(call.runtime, &positions, axis).map(from_array)
-            },
-            ..Function::PLAIN
-        },
-        Function {
-            signature: "unique(array)",
-            doc: "The distinct values, in rising order.",
-            example: "assert_close(unique([3, 1, 3]), [1, 3]);",
-            body: |call| next(call)?.unique().map(from_array),
+            signature: "compute(array)",
+            doc: "Does the work that has been recorded for an array, and waits for it: for timing. \
+                  A list of arrays is queued together, with one wait.",
+            example: "let start = timestamp();
+                let y = compute(sqrt(linspace(0, 1, 1000)) + 1);
+                print(`${start.elapsed} s on ${y.device}`);",
+            body: compute,
             ..Function::PLAIN
         },
         Function {
@@ -184,6 +243,26 @@ fn full(call: &mut Call, value: Option<f64>) -> Result<Dynamic> {
     let shape = call.next().each(Argument::count)?;
     let value = value.map_or_else(|| call.next().operand(call.runtime), |value| Ok(Operand::from(value)))?;
     Array::full(call.runtime, &shape, &value, dtype(call)?).map(from_array)
+}
+
+fn full_like(call: &mut Call, value: Option<i64>) -> Result<Dynamic> {
+    let like = call.next().operand(call.runtime)?.to_array(call.runtime, None)?;
+    let value = value.map_or_else(|| call.next().operand(call.runtime), |value| Ok(Operand::from(value)))?;
+    let array = Array::full(call.runtime, like.shape(), &value, dtype(call)?.or(Some(like.dtype())))?;
+    array.with_axes(like.axes().to_vec()).map(from_array)
+}
+
+/// Whatever is not an array has nothing to wait for.
+fn compute(call: &mut Call) -> Result<Dynamic> {
+    let value = call.next();
+    let is_list = value.value.is_array();
+    let mut items = value.get::<rhai::Array>().unwrap_or_else(|| vec![value.value]);
+    let mut places: Vec<&mut Dynamic> = items.iter_mut().filter(|item| item.is::<Array>()).collect();
+    let arrays: Vec<Array> = places.iter_mut().map(|place| place.take().cast()).collect();
+    for (place, array) in places.into_iter().zip(Array::compute_all(call.runtime, &arrays)?) {
+        *place = Dynamic::from(array);
+    }
+    Ok(if is_list { items.into() } else { items.remove(0) })
 }
 
 fn arange(call: &mut Call) -> Result<Dynamic> {

@@ -96,8 +96,8 @@ fn get_part(runtime: &Runtime, array: Dynamic, index: Argument) -> Result<Dynami
 }
 
 fn set_part(runtime: &Runtime, array: &mut Dynamic, index: Argument, value: Argument) -> Result<()> {
-    let (selection, value) = (selection(index)?, value.operand(runtime)?);
-    array.write_lock::<Array>().expect("registered for arrays").assign(runtime, &selection, &value)
+    let (selection, value) = (selection(index)?, { value }.operand(runtime)?);
+    array.write_lock::<Array>().expect("registered for arrays").assign(runtime, &selection, value)
 }
 
 fn get_traces(runtime: &Runtime, traces: Dynamic, index: Argument) -> Result<Dynamic> {

@@ -1,143 +1,196 @@
-//! Functions of each element, and reductions.
+//! Functions of each element.
 
 use std::any::TypeId;
+use std::f64::consts::PI;
 
 use rhai::Dynamic;
 
-use super::operators::{binary, operands, unary};
-use crate::array::{BinaryOp, Reduction, UnaryOp, choose};
-use crate::error::Result;
+use super::operators::{binary, operands, unary, with_traces};
+use crate::array::{BinaryOp, UnaryOp, choose};
+use crate::error::{Result, bail};
+use crate::runtime::Runtime;
 use crate::script::arguments::{Argument, from_array};
 use crate::script::catalogue::{Call, Function, Topic};
+use crate::traces::Traces;
 
-macro_rules! elementwise {
-    ($signature:literal, $apply:ident, $op:expr, $doc:literal, $example:literal) => {
-        Function {
+/// A function for each line: its signature, operation, doc and example.
+macro_rules! table {
+    ($apply:ident, $type:ident; $($signature:literal, $op:ident, $doc:literal, $example:literal;)*) => {
+        &[$(Function {
             signature: $signature,
             doc: $doc,
             example: $example,
-            body: |call| $apply(call, $op),
+            body: |call| $apply(call, $type::$op),
             ..Function::PLAIN
-        }
+        }),*]
     };
 }
 
-macro_rules! reduction {
-    ($signature:literal, $op:ident, $doc:literal, $example:literal) => {
-        Function {
-            options: &[["axis", "all of them", "the one axis to reduce; -1 is the last"]],
-            ..elementwise!($signature, reduce, Reduction::$op, $doc, $example)
-        }
-    };
-}
+pub const OF_ONE: Topic = Topic {
+    title: "Functions of one value",
+    properties: &[],
+    functions: table! { one, UnaryOp;
+        "abs(x)", Abs, "The magnitude.", "assert_close(abs([-2, 3]), [2, 3]);";
+        "sign(x)", Sign, "-1, 0 or 1; of a complex value, `x / abs(x)`.", "assert_close(sign([-2, 0, 3]), [-1, 0, 1]);";
+        "sqrt(x)", Sqrt, "The square root.", "assert(sqrt(9) == 3);";
+        "exp(x)", Exp, "The exponential.", "assert_close(exp([0, 1]), [1, E()]);";
+        "expm1(x)", Expm1, "`exp(x) - 1`, exact for small `x`.", "assert_close(expm1(1e-20), 1e-20);";
+        "ln(x)", Ln, "The natural logarithm.", "assert_close(ln(E()), 1);";
+        "log1p(x)", Log1p, "`ln(1 + x)`, exact for small `x`.", "assert_close(log1p(1e-20), 1e-20);";
+        "log2(x)", Log2, "The logarithm to base 2.", "assert(log2(8) == 3);";
+        "log10(x)", Log10, "The logarithm to base 10.", "assert(log10(1000) == 3);";
+        "sin(x)", Sin, "The sine of radians.", "assert_close(sin(PI() / 6), 0.5);";
+        "cos(x)", Cos, "The cosine of radians.", "assert_close(cos([0, PI()]), [1, -1]);";
+        "tan(x)", Tan, "The tangent of radians.", "assert_close(tan(PI() / 4), 1);";
+        "asin(x)", Asin, "The inverse sine.", "assert_close(asin(1), PI() / 2);";
+        "acos(x)", Acos, "The inverse cosine.", "assert_close(acos(-1), PI());";
+        "atan(x)", Atan, "The inverse tangent.", "assert_close(atan(1), PI() / 4);";
+        "arcsin(x)", Asin, "The same as `asin`.", "assert(arcsin(1) == asin(1));";
+        "arccos(x)", Acos, "The same as `acos`.", "assert(arccos(0) == acos(0));";
+        "arctan(x)", Atan, "The same as `atan`.", "assert(arctan(1) == atan(1));";
+        "sinh(x)", Sinh, "The hyperbolic sine.", "assert_close(sinh(ln(2)), 0.75);";
+        "cosh(x)", Cosh, "The hyperbolic cosine.", "assert_close(cosh(ln(2)), 1.25);";
+        "tanh(x)", Tanh, "The hyperbolic tangent.", "assert_close(tanh(ln(2)), 0.6);";
+        "asinh(x)", Asinh, "The inverse of `sinh`.", "assert_close(asinh(0.75), ln(2));";
+        "acosh(x)", Acosh, "The inverse of `cosh`.", "assert_close(acosh(1.25), ln(2));";
+        "atanh(x)", Atanh, "The inverse of `tanh`.", "assert_close(atanh(0.6), ln(2));";
+        "floor(x)", Floor, "Rounds down.", "assert_close(floor([1.5, -1.5]), [1, -2]);";
+        "ceil(x)", Ceil, "Rounds up.", "assert(ceil(1.2) == 2);";
+        "trunc(x)", Trunc, "Rounds toward zero.", "assert_close(trunc([1.5, -1.5]), [1, -1]);";
+        "real(z)", Real, "The real part.", "assert(real(complex(3, 4)) == 3);";
+        "imag(z)", Imag, "The imaginary part.", "assert(imag(complex(3, 4)) == 4);";
+        "conj(z)", Conj, "The complex conjugate.", "assert(conj(complex(3, 4)) == complex(3, -4));";
+        "angle(z)", Angle, "The phase, from -pi to pi.", "assert_close(angle(complex(0, 2)), PI() / 2);";
+        "isnan(x)", IsNan, "Where it is NaN.", "assert(isnan(sqrt(-1)));";
+        "isinf(x)", IsInf, "Where it is infinite.", "assert(isinf(ln(0)));";
+        "isfinite(x)", IsFinite, "Where it is neither NaN nor infinite.", "assert(sum(isfinite(ln([0, 1, 2]))) == 2);";
+    },
+};
 
-pub const TOPIC: Topic = Topic {
-    title: "Mathematics",
+pub const OF_TWO: Topic = Topic {
+    title: "Functions of two values",
+    properties: &[],
+    functions: table! { two, BinaryOp;
+        "div(a, b)", FloorDivide, "Divides and rounds down. Integers give an integer.", "assert(div(7, 2) == 3 && div(-7, 2) == -4);";
+        "power(a, b)", Power, "The same as `a**b`.", "assert_close(power([2, 3], 2), [4, 9]);";
+        "minimum(a, b)", Minimum, "The smaller of each pair of elements.", "assert_close(minimum([1, 5], 3), [1, 3]);";
+        "maximum(a, b)", Maximum, "The larger of each pair of elements.", "assert_close(maximum([1, 5], 3), [3, 5]);";
+        "hypot(x, y)", Hypot, "`sqrt(x**2 + y**2)`, without overflow.", "assert(hypot(3, 4) == 5);";
+        "atan2(y, x)", Atan2, "The angle of the point `[x, y]`, from -pi to pi.", "assert_close(atan2(0, -1), PI());";
+        "arctan2(y, x)", Atan2, "The same as `atan2`.", "assert(arctan2(1, 2) == atan2(1, 2));";
+        "copysign(a, b)", CopySign, "The magnitude of `a` with the sign of `b`.", "assert(copysign(2, -5) == -2);";
+        "complex(re, im)", Complex, "Complex values from their parts. `complex(0, 1)` is the imaginary unit.",
+            "assert_close(exp(complex(0, 1) * PI()), -1);";
+    },
+};
+
+pub const OTHERS: Topic = Topic {
+    title: "Other functions of each element",
     properties: &[],
     functions: &[
-        elementwise!("abs(x)", one, UnaryOp::Abs, "The magnitude.", "assert_close(abs([-2, 3]), [2, 3]);"),
-        elementwise!("sqrt(x)", one, UnaryOp::Sqrt, "The square root.", "assert(sqrt(9) == 3);"),
-        elementwise!("exp(x)", one, UnaryOp::Exp, "The exponential.", "assert_close(exp([0, 1]), [1, E()]);"),
-        elementwise!("ln(x)", one, UnaryOp::Ln, "The natural logarithm.", "assert_close(ln(E()), 1);"),
-        elementwise!(
-            "log10(x)",
-            one,
-            UnaryOp::Log10,
-            "The logarithm to base 10.",
-            "assert_close(log10(1000), 3);"
-        ),
-        elementwise!(
-            "sin(x)",
-            one,
-            UnaryOp::Sin,
-            "The sine of radians.",
-            "assert_close(sin(PI() / 6), 0.5);"
-        ),
-        elementwise!(
-            "cos(x)",
-            one,
-            UnaryOp::Cos,
-            "The cosine of radians.",
-            "assert_close(cos([0, PI()]), [1, -1]);"
-        ),
-        elementwise!(
-            "floor(x)",
-            one,
-            UnaryOp::Floor,
-            "Rounds down.",
-            "assert_close(floor([1.5, -1.5]), [1, -2]);"
-        ),
-        elementwise!("ceil(x)", one, UnaryOp::Ceil, "Rounds up.", "assert(ceil(1.2) == 2);"),
-        Function {
-            replaces: &[&[TypeId::of::<f64>]],
-            ..elementwise!(
-                "round(x)",
-                one,
-                UnaryOp::Round,
-                "Rounds to the nearest whole number, and a half to the even one.",
-                "assert(round(2.6) == 3 && round(2.5) == 2);"
-            )
-        },
-        elementwise!(
-            "div(a, b)",
-            two,
-            BinaryOp::FloorDivide,
-            "Divides and rounds down. Integers give an integer.",
-            "assert(div(7, 2) == 3 && div(-7, 2) == -4);"
-        ),
-        elementwise!(
-            "minimum(a, b)",
-            two,
-            BinaryOp::Minimum,
-            "The smaller of each pair of elements.",
-            "assert_close(minimum([1, 5], 3), [1, 3]);"
-        ),
-        elementwise!(
-            "maximum(a, b)",
-            two,
-            BinaryOp::Maximum,
-            "The larger of each pair of elements.",
-            "assert_close(maximum([1, 5], 3), [3, 5]);"
-        ),
         Function {
             signature: "where(condition, yes, no)",
-            doc: "`yes` where the condition is true, and `no` elsewhere.",
+            doc: "`yes` where the condition is true, and `no` elsewhere. If either is traces, so is the result.",
             example: "let a = array([-1.0, 2.0]);
                 assert_close(where(a > 0, a, 0), [0, 2]);",
+            body: |call| Each(call.runtime).choose(call.next(), call.next(), call.next()).map(value),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "clip(x, low, high)",
+            doc: "Moves values that are outside two bounds to the nearer one. A bound of `()` is no bound.",
+            example: "assert_close(clip([-5, 1, 9], 0, 2), [0, 1, 2]);",
             body: |call| {
-                let [condition, yes, no] = operands(call.runtime, [call.next(), call.next(), call.next()])?;
-                choose(call.runtime, &condition, &yes, &no).map(from_array)
+                let mut x = call.next();
+                for op in [BinaryOp::Maximum, BinaryOp::Minimum] {
+                    if let Some(bound) = call.optional() {
+                        x = Each(call.runtime).two(op, x, bound)?;
+                    }
+                }
+                Ok(x.value)
             },
             ..Function::PLAIN
         },
-        reduction!(
-            "sum(array)",
-            Sum,
-            "The sum; of a mask, how many are true.",
-            "assert(sum(arange(5) > 1) == 3);"
-        ),
-        reduction!(
-            "mean(array)",
-            Mean,
-            "The average.",
-            "assert_close(mean([[1, 2], [3, 6]], #{ axis: 0 }), [2, 4]);"
-        ),
-        reduction!(
-            "min(array)",
-            Min,
-            "The least value. `min(a, b)` compares two numbers.",
-            "assert(min([3, 1, 2]) == 1);"
-        ),
-        reduction!(
-            "max(array)",
-            Max,
-            "The greatest value. `max(a, b)` compares two numbers.",
-            "assert(max([3, 1, 2]) == 3);"
-        ),
-        reduction!("any(mask)", Any, "Whether any element is true.", "assert(any(arange(5) == 4));"),
-        reduction!("all(mask)", All, "Whether every element is true.", "assert(!all(arange(5) > 0));"),
+        Function {
+            signature: "round(x, [decimals])",
+            doc: "Rounds to the nearest whole number or to so many decimals, and a half to the even neighbour.",
+            example: "assert(round(2.6) == 3 && round(2.5) == 2 && round(PI(), 2) == 3.14);",
+            replaces: &[&[TypeId::of::<f64>]],
+            body: round,
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "square(x)",
+            doc: "The same as `x**2`.",
+            example: "assert_close(square([2, -3]), [4, 9]);",
+            body: |call| Each(call.runtime).two(BinaryOp::Power, call.next(), plain(2_i64)).map(value),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "radians(degrees)",
+            doc: "Degrees as radians.",
+            example: "assert(radians(180) == PI());",
+            body: |call| {
+                Each(call.runtime).two(BinaryOp::Multiply, call.next(), plain(PI / 180.0)).map(value)
+            },
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "degrees(radians)",
+            doc: "Radians as degrees.",
+            example: "assert(degrees(PI()) == 180);",
+            body: |call| {
+                Each(call.runtime).two(BinaryOp::Multiply, call.next(), plain(180.0 / PI)).map(value)
+            },
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "sinc(x)",
+            doc: "`sin(pi x) / (pi x)`, and 1 at 0.",
+            example: "assert_close(sinc([0, 0.5, 1]), [1, 2 / PI(), 0]);",
+            body: |call| {
+                let each = Each(call.runtime);
+                let x = each.two(BinaryOp::Multiply, call.next(), plain(PI))?;
+                let x = each.choose(each.two(BinaryOp::Equal, x.clone(), plain(0.0))?, plain(1e-20), x)?;
+                each.two(BinaryOp::Divide, each.one(UnaryOp::Sin, x.clone())?, x).map(value)
+            },
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "nan_to_num(x)",
+            doc: "Replaces the real values that are NaN or infinite.",
+            options: &[
+                ["nan", "0", "what a NaN becomes"],
+                ["posinf", "the largest float32", "what infinity becomes"],
+                ["neginf", "the least float32", "what minus infinity becomes"],
+            ],
+            example: "assert_close(nan_to_num(ln([-1, 0, 1]), #{ neginf: -99 }), [0, -99, 0]);",
+            body: nan_to_num,
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "isclose(a, b)",
+            doc: "Where `abs(a - b) <= atol + rtol * abs(b)`.",
+            options: TOLERANCES,
+            example: "assert(sum(isclose([1, 2], [1.000001, 2.1])) == 1);",
+            body: |call| is_close(call).map(value),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "allclose(a, b)",
+            doc: "Whether `isclose` is true everywhere.",
+            options: TOLERANCES,
+            example: "assert(allclose([1, 2], [1.01, 2], #{ atol: 0.1 }));",
+            body: |call| {
+                let mask = is_close(call)?.array(call.runtime)?;
+                mask.reduce(call.runtime, crate::array::Reduction::All, None).map(from_array)
+            },
+            ..Function::PLAIN
+        },
     ],
 };
+
+const TOLERANCES: &[[&str; 3]] = &[["rtol", "1e-5", "relative to `b`"], ["atol", "1e-8", "absolute"]];
 
 fn one(call: &mut Call, op: UnaryOp) -> Result<Dynamic> {
     unary(call.runtime, op, call.next())
@@ -147,7 +200,84 @@ fn two(call: &mut Call, op: BinaryOp) -> Result<Dynamic> {
     binary(call.runtime, op, call.next(), call.next())
 }
 
-fn reduce(call: &mut Call, op: Reduction) -> Result<Dynamic> {
-    let axis = call.options.get("axis", Argument::integer)?;
-    call.next().array(call.runtime)?.reduce(call.runtime, op, axis).map(from_array)
+/// Operations on a script's values, whether numbers, lists, arrays or traces.
+#[derive(Clone, Copy)]
+struct Each<'a>(&'a Runtime);
+
+impl Each<'_> {
+    fn one(self, op: UnaryOp, x: Argument) -> Result<Argument> {
+        unary(self.0, op, x).map(plain)
+    }
+
+    fn two(self, op: BinaryOp, a: Argument, b: Argument) -> Result<Argument> {
+        binary(self.0, op, a, b).map(plain)
+    }
+
+    fn choose(self, condition: Argument, yes: Argument, no: Argument) -> Result<Argument> {
+        let traces = yes.get::<Traces>().or_else(|| no.get());
+        let [condition, yes, no] = operands(self.0, [condition, yes, no])?;
+        let chosen = plain(from_array(choose(self.0, &condition, &yes, &no)?));
+        match traces {
+            Some(traces) => with_traces(self.0, &traces, chosen, |_, chosen| chosen)
+                .map(|traces| plain(Dynamic::from(traces))),
+            None => Ok(chosen),
+        }
+    }
+}
+
+fn plain(value: impl Into<Dynamic>) -> Argument {
+    Argument::new("x", value.into())
+}
+
+fn value(argument: Argument) -> Dynamic {
+    argument.value
+}
+
+fn round(call: &mut Call) -> Result<Dynamic> {
+    let (each, x) = (Each(call.runtime), call.next());
+    let decimals = call.optional().map_or(Ok(0), Argument::integer)?;
+    if decimals == 0 {
+        return each.one(UnaryOp::Round, x).map(value);
+    }
+    if decimals.unsigned_abs() > 15 {
+        bail!("`decimals` must be from -15 to 15, not {decimals}");
+    }
+    let scale = plain(10_f64.powi(decimals.unsigned_abs() as i32));
+    let [there, back] = if decimals > 0 {
+        [BinaryOp::Multiply, BinaryOp::Divide]
+    } else {
+        [BinaryOp::Divide, BinaryOp::Multiply]
+    };
+    each.two(back, each.one(UnaryOp::Round, each.two(there, x, scale.clone())?)?, scale).map(value)
+}
+
+fn nan_to_num(call: &mut Call) -> Result<Dynamic> {
+    let (each, x, largest) = (Each(call.runtime), call.next(), f64::from(f32::MAX));
+    let equals = |value: f64| each.two(BinaryOp::Equal, x.clone(), plain(value));
+    let cases = [
+        ("nan", 0.0, each.one(UnaryOp::IsNan, x.clone())?),
+        ("posinf", largest, equals(f64::INFINITY)?),
+        ("neginf", -largest, equals(f64::NEG_INFINITY)?),
+    ];
+    let mut result = x.clone();
+    for (option, default, mask) in cases {
+        result =
+            each.choose(mask, plain(call.options.get(option, Argument::number)?.unwrap_or(default)), result)?;
+    }
+    Ok(result.value)
+}
+
+fn is_close(call: &mut Call) -> Result<Argument> {
+    use BinaryOp::*;
+    let (each, a, b) = (Each(call.runtime), call.next(), call.next());
+    let [relative, absolute] = [("rtol", 1e-5), ("atol", 1e-8)].map(|(name, default)| {
+        call.options.get(name, Argument::number).map(|given| plain(given.unwrap_or(default)))
+    });
+    let allowed =
+        each.two(Add, each.two(Multiply, each.one(UnaryOp::Abs, b.clone())?, relative?)?, absolute?)?;
+    let gap =
+        each.one(UnaryOp::Abs, each.two(Subtract, each.two(Multiply, a.clone(), plain(1.0))?, b.clone())?)?;
+    let is_near =
+        each.two(And, each.two(LessEqual, gap, allowed)?, each.one(UnaryOp::IsFinite, b.clone())?)?;
+    each.two(Or, is_near, each.two(Equal, a, b)?)
 }

@@ -7,6 +7,7 @@ mod lists;
 mod math;
 mod operators;
 mod pictures;
+mod reductions;
 mod scripts;
 mod seismic;
 mod traces;
@@ -24,7 +25,10 @@ pub const TOPICS: &[Topic] = &[
     pictures::TOPIC,
     traces::TOPIC,
     arrays::TOPIC,
-    math::TOPIC,
+    math::OF_ONE,
+    math::OF_TWO,
+    math::OTHERS,
+    reductions::TOPIC,
     lists::TOPIC,
     scripts::TOPIC,
 ];

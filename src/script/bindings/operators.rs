@@ -85,13 +85,14 @@ pub fn binary(runtime: &Runtime, op: BinaryOp, a: Argument, b: Argument) -> Resu
 
 /// Numbers take the precision of an array that they meet. With none to meet, they keep their own.
 pub fn operands<const N: usize>(runtime: &Runtime, arguments: [Argument; N]) -> Result<[Operand; N]> {
-    let has_array = arguments.iter().any(|argument| argument.value.is_variant());
+    let has_array =
+        arguments.iter().any(|argument| argument.value.is_variant() && argument.complex_number().is_none());
     let operands = arguments.iter().map(|argument| argument.operand(runtime));
     let operands = operands.map(|operand| if has_array { operand } else { Ok(operand?.exact().into()) });
     Ok(operands.collect::<Result<Vec<_>>>()?.try_into().expect("one for each argument"))
 }
 
-fn with_traces(
+pub fn with_traces(
     runtime: &Runtime,
     traces: &Traces,
     other: Argument,
@@ -128,19 +129,9 @@ pub fn unary(runtime: &Runtime, op: UnaryOp, argument: Argument) -> Result<Dynam
     let Some(traces) = argument.get::<Traces>() else {
         return array::unary(runtime, op, &argument.array(runtime)?).map(from_array);
     };
-    let function: fn(f32) -> f32 = match op {
-        UnaryOp::Negate => |x| -x,
-        UnaryOp::Abs => f32::abs,
-        UnaryOp::Sqrt => f32::sqrt,
-        UnaryOp::Exp => f32::exp,
-        UnaryOp::Ln => f32::ln,
-        UnaryOp::Log10 => f32::log10,
-        UnaryOp::Sin => f32::sin,
-        UnaryOp::Cos => f32::cos,
-        UnaryOp::Floor => f32::floor,
-        UnaryOp::Ceil => f32::ceil,
-        UnaryOp::Round => f32::round_ties_even,
-        UnaryOp::Not => bail!("`!` cannot take traces"),
-    };
-    traces.map_samples(runtime, function).map(Dynamic::from)
+    match op.on_reals() {
+        Some(function) => traces.map_samples(runtime, move |x| function(x.into()) as f32).map(Dynamic::from),
+        None if op == UnaryOp::Not => bail!("`!` cannot take traces"),
+        None => array::unary(runtime, op, &traces.data(runtime)?).map(from_array),
+    }
 }

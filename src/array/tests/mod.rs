@@ -1,9 +1,13 @@
 //! Expected values are NumPy's, except where it would wrap an integer around.
 
+mod loops;
+mod random_expressions;
+
 use num_complex::Complex32;
 
 use super::BinaryOp::*;
 use super::*;
+use crate::runtime::Runtime;
 
 fn of<T: Element>(elements: &[T]) -> Array {
     Array::from_vec(elements.to_vec())
@@ -128,7 +132,7 @@ fn reductions_accumulate_in_float64_and_keep_nan() {
     assert!(reduce(&of::<f32>(&[]), Reduction::Min, None).unwrap_err().message.contains("no values"));
     assert!(reduce(&section(), Reduction::Sum, Some(2)).unwrap_err().message.contains("no axis 2"));
     let distinct = of(&[2.0, f32::NAN, -0.0, 2.0, 0.0, -f32::NAN]).unique().unwrap();
-    assert_eq!(distinct.to_string(), "float32 array [3]\n[0, 2, NaN]");
+    assert_eq!(distinct.to_string(), "float32 array [3] on cpu\n[0, 2, NaN]");
 }
 
 #[test]
@@ -167,14 +171,14 @@ fn assignment_changes_one_copy_and_refuses_to_round() {
     let (runtime, original) = (Runtime::default(), section());
     let mut copy = part(&original, &[range(-1, i64::MIN, -1)]).unwrap();
     let first_column = Selection::Axes(vec![range(0, i64::MAX, 1), Index::At(0)]);
-    copy.assign(&runtime, &first_column, &(-1.0).into()).unwrap();
-    copy.assign(&runtime, &Selection::Array(of(&[false, false, true])), &of(&[4_i64, 3, 2, 1]).into())
+    copy.assign(&runtime, &first_column, (-1.0).into()).unwrap();
+    copy.assign(&runtime, &Selection::Array(of(&[false, false, true])), of(&[4_i64, 3, 2, 1]).into())
         .unwrap();
     assert!(
-        copy.assign(&runtime, &first_column, &0.5.into()).unwrap_err().message.contains("cannot hold 0.5")
+        copy.assign(&runtime, &first_column, 0.5.into()).unwrap_err().message.contains("cannot hold 0.5")
     );
     assert!(
-        copy.assign(&runtime, &first_column, &of(&[1_i64; 4]).into())
+        copy.assign(&runtime, &first_column, of(&[1_i64; 4]).into())
             .unwrap_err()
             .message
             .contains("[4] to a part of shape [3]")
@@ -219,9 +223,8 @@ fn sizes_past_memory_are_refused_before_allocating() {
 
 #[test]
 fn text_shows_shape_type_axes_and_the_ends_of_long_axes() {
-    let heading =
-        "int64 array [3, 4]\n  axis 0: x 100 to 150 m, step 25\n  axis 1: time 0.5 to 1.25 s, step 0.25\n";
+    let heading = "int64 array [3, 4] on cpu\n  axis 0: x 100 to 150 m, step 25\n  axis 1: time 0.5 to 1.25 s, step 0.25\n";
     assert_eq!(section().to_string(), format!("{heading}[[0, 1, 2, 3],\n [4, 5, 6, 7],\n [8, 9, 10, 11]]"));
     let long = Array::from_vec((0..1000).map(|k| k as f32 / 10.0).collect());
-    assert_eq!(long.to_string(), "float32 array [1000]\n[0, 0.1, 0.2, ..., 99.7, 99.8, 99.9]");
+    assert_eq!(long.to_string(), "float32 array [1000] on cpu\n[0, 0.1, 0.2, ..., 99.7, 99.8, 99.9]");
 }
