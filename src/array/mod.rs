@@ -97,10 +97,6 @@ impl Array {
         self.count() * self.dtype().size()
     }
 
-    pub fn host<T: Element>(&self, _: &Runtime) -> Result<ArcArray<T, IxDyn>> {
-        self.cast()
-    }
-
     /// The only element of an array that has no axes, such as the result of indexing every axis.
     pub fn scalar(&self) -> Option<Scalar> {
         let fetched = || self.on_host(&self.runtime()).ok()?.source.constant();
