@@ -1,12 +1,25 @@
 //! What an array's axis measures.
 
-/// Sample `k` of an axis lies at `origin + k * step`.
+use std::sync::Arc;
+
+/// Sample `k` of an axis lies at `origin + k * step`, or in a two-sided spectrum at an alias of that.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
     pub label: String,
     pub unit: String,
     pub origin: f64,
     pub step: f64,
+    /// What a frequency axis was before its Fourier transform.
+    pub signal: Option<Arc<Signal>>,
+}
+
+/// The axis that an inverse transform gives back.
+#[derive(Debug, PartialEq)]
+pub struct Signal {
+    pub axis: Axis,
+    pub length: usize,
+    /// Whether the spectrum has the negative frequencies too.
+    pub is_two_sided: bool,
 }
 
 impl Default for Axis {
@@ -17,7 +30,7 @@ impl Default for Axis {
 
 impl Axis {
     pub fn new(label: &str, unit: &str, origin: f64, step: f64) -> Self {
-        Self { label: label.to_owned(), unit: unit.to_owned(), origin, step }
+        Self { label: label.to_owned(), unit: unit.to_owned(), origin, step, signal: None }
     }
 
     /// Whether the axis says nothing of where its samples lie.
@@ -34,6 +47,13 @@ impl Axis {
     }
 
     pub fn coordinate(&self, index: usize) -> f64 {
-        self.origin + index as f64 * self.step
+        let coordinate = self.origin + index as f64 * self.step;
+        match self.signal.as_deref().filter(|signal| signal.is_two_sided) {
+            // Frequencies from Nyquist's up are the negative ones, even if rounding leaves it a little short.
+            Some(Signal { axis, .. }) => {
+                coordinate - (coordinate * axis.step + 0.5 + 1e-12).floor() / axis.step
+            }
+            None => coordinate,
+        }
     }
 }

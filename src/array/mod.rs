@@ -22,7 +22,7 @@ mod tests;
 mod values;
 mod view;
 
-pub use axis::Axis;
+pub use axis::{Axis, Signal};
 pub use elementwise::{binary, choose, unary};
 pub use index::{Index, Selection};
 pub use memory::{blank, check_size, count_if_it_fits};

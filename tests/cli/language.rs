@@ -13,7 +13,7 @@ macro_rules! scripts {
     )*};
 }
 
-scripts!(arrays, calls, limits, messages, numbers, pictures, traces);
+scripts!(arrays, calls, fourier, limits, messages, numbers, pictures, traces);
 
 fn check(file: &str) {
     let (folder, mut failures) = (Folder::new(), String::new());

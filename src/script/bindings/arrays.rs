@@ -276,7 +276,7 @@ fn arange(call: &mut Call) -> Result<Dynamic> {
 }
 
 fn from_axis(axis: &Axis) -> Map {
-    let Axis { label, unit, origin, step } = axis.clone();
+    let Axis { label, unit, origin, step, .. } = axis.clone();
     let entries =
         [("label", label.into()), ("unit", unit.into()), ("origin", origin.into()), ("step", step.into())];
     entries.into_iter().map(|(key, value)| (key.into(), value)).collect()
@@ -289,9 +289,13 @@ fn with_axes(call: &mut Call) -> Result<Dynamic> {
     axes.resize(changes.len(), Axis::default());
     for (axis, mut change) in axes.iter_mut().zip(changes) {
         change.set("label", &mut axis.label, Argument::text)?;
+        let before = axis.clone();
         change.set("unit", &mut axis.unit, Argument::text)?;
         change.set("origin", &mut axis.origin, Argument::number)?;
         change.set("step", &mut axis.step, Argument::number)?;
+        if *axis != before {
+            axis.signal = None;
+        }
         if !axis.origin.is_finite() || !axis.step.is_finite() || axis.step == 0.0 {
             bail!(
                 "an axis needs a finite origin and a finite step other than 0, not {} and {}",

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod files;
+mod fourier;
 mod indexing;
 mod lists;
 mod math;
@@ -29,6 +30,7 @@ pub const TOPICS: &[Topic] = &[
     math::OF_TWO,
     math::OTHERS,
     reductions::TOPIC,
+    fourier::TOPIC,
     lists::TOPIC,
     scripts::TOPIC,
 ];

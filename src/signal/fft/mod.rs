@@ -1,10 +1,26 @@
 //! Discrete Fourier transforms of any length, along any axis, with NumPy's conventions.
 
-use std::ops::Range;
+mod axes;
+mod cpu;
+mod filter;
+mod frequencies;
+mod gpu;
+mod lengths;
+mod plan;
+#[cfg(test)]
+mod tests;
 
-use crate::array::Array;
-use crate::error::{Result, bail};
+use std::str::FromStr;
+
+pub use filter::{Filter, filter};
+pub use frequencies::{frequencies, frequencies_of, shift};
+pub use lengths::{next_fast_len, next_product};
+
+use crate::array::{Array, DType};
+use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
+use filter::Spectrum;
+use plan::Plan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -13,6 +29,25 @@ pub enum Kind {
     /// Real values to the `n / 2 + 1` frequencies that are not negative.
     Rfft,
     Irfft,
+}
+
+impl Kind {
+    fn is_real(self) -> bool {
+        matches!(self, Self::Rfft | Self::Irfft)
+    }
+
+    fn is_inverse(self) -> bool {
+        matches!(self, Self::Ifft | Self::Irfft)
+    }
+
+    fn opposite(self) -> Self {
+        match self {
+            Self::Fft => Self::Ifft,
+            Self::Ifft => Self::Fft,
+            Self::Rfft => Self::Irfft,
+            Self::Irfft => Self::Rfft,
+        }
+    }
 }
 
 /// Which direction is divided by the length.
@@ -24,6 +59,29 @@ pub enum Norm {
     Forward,
 }
 
+impl FromStr for Norm {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "backward" => Ok(Self::Backward),
+            "ortho" => Ok(Self::Ortho),
+            "forward" => Ok(Self::Forward),
+            _ => Err(Error::unknown("norm", name, ["backward", "ortho", "forward"])),
+        }
+    }
+}
+
+impl Norm {
+    fn scale(self, kind: Kind, n: usize) -> f64 {
+        match (self, kind.is_inverse()) {
+            (Self::Ortho, _) => (n as f64).sqrt().recip(),
+            (Self::Backward, true) | (Self::Forward, false) => (n as f64).recip(),
+            (Self::Backward, false) | (Self::Forward, true) => 1.0,
+        }
+    }
+}
+
 /// An axis to transform, and the length of the signal along it. The input is cut or padded with zeros to suit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Along {
@@ -32,34 +90,68 @@ pub struct Along {
 }
 
 /// Transforms along each axis. With a real kind, the last one listed holds the half spectrum.
-pub fn transform(
-    _runtime: &Runtime,
-    _x: &Array,
-    _kind: Kind,
-    _along: &[Along],
-    _norm: Norm,
-) -> Result<Array> {
-    bail!("transforms are not built yet")
+pub fn transform(runtime: &Runtime, x: &Array, kind: Kind, along: &[Along], norm: Norm) -> Result<Array> {
+    let Some((&last, others)) = along.split_last() else {
+        bail!("there is no axis to transform in an array of shape {:?}", x.shape());
+    };
+    along.iter().try_for_each(|&along| check(x, kind, along))?;
+    let plan = |kind, along: Along| Plan::new(kind, along, norm.scale(kind, along.n));
+    let last = plan(kind, last);
+    let complex = if kind.is_inverse() { Kind::Ifft } else { Kind::Fft };
+    let mut others = others.iter().rev().map(|&along| plan(complex, along));
+    if kind.is_inverse() {
+        let x = others.try_fold(x.clone(), |x, plan| one_axis(runtime, &x, plan))?;
+        one_axis(runtime, &x, last)
+    } else {
+        others.try_fold(one_axis(runtime, x, last)?, |x, plan| one_axis(runtime, &x, plan))
+    }
 }
 
-/// `ifft(fft(x, n) * gain)[keep]` along one axis, in one pass.
-#[derive(Clone, Debug)]
-pub struct Filter {
-    pub along: Along,
-    /// Whether the transforms are `rfft` and `irfft`.
-    pub is_real: bool,
-    /// Real or complex, of any precision, with one axis: `n / 2 + 1` values if `is_real`, else `n`.
-    pub gain: Array,
-    /// The samples of the result that are wanted, within `0..n`.
-    pub keep: Range<usize>,
+fn check(x: &Array, kind: Kind, Along { axis, n }: Along) -> Result<()> {
+    if n == 0 {
+        bail!("cannot transform 0 samples, along axis {axis} of an array of shape {:?}", x.shape();
+            hint: "the length of a transform is 1 or more");
+    }
+    if kind == Kind::Rfft && x.dtype().is_complex() {
+        bail!("real values are needed, but the array is {}", x.dtype().name();
+            hint: "use fft, or take the real part first");
+    }
+    Ok(())
 }
 
-/// The result has the precision and the axes of `x`, with the origin moved to the first sample kept.
-pub fn filter(_runtime: &Runtime, _x: &Array, _filter: &Filter) -> Result<Array> {
-    bail!("transforms are not built yet")
+fn one_axis(runtime: &Runtime, x: &Array, plan: Plan) -> Result<Array> {
+    let mut axes = x.axes().to_vec();
+    let (axis, n) = (&mut axes[plan.axis], plan.n);
+    let result = if plan.kind.is_inverse() {
+        *axis = axes::of_signal(axis, n);
+        match filter::recognise(runtime, x, &plan)? {
+            Some(filtered) => filtered,
+            None => plan.run(runtime, &x.astype(runtime, floats(x.dtype(), true))?)?,
+        }
+    } else {
+        *axis = axes::of_spectrum(axis, n, plan.kind);
+        Spectrum::defer(runtime, &as_floats(runtime, x)?, plan)?
+    };
+    result.with_axes(axes)
 }
 
-/// The first length from `least` up that both devices transform quickly.
-pub fn next_fast_len(least: usize) -> usize {
-    least.next_power_of_two()
+/// The real or complex type with the precision of `dtype`.
+fn floats(dtype: DType, is_complex: bool) -> DType {
+    match (matches!(dtype, DType::Int64 | DType::Float64 | DType::Complex128), is_complex) {
+        (false, false) => DType::Float32,
+        (false, true) => DType::Complex64,
+        (true, false) => DType::Float64,
+        (true, true) => DType::Complex128,
+    }
+}
+
+fn as_floats(runtime: &Runtime, x: &Array) -> Result<Array> {
+    x.astype(runtime, floats(x.dtype(), x.dtype().is_complex()))
+}
+
+/// Zeros to join to `like` along an axis.
+fn zeros(runtime: &Runtime, like: &Array, axis: usize, length: usize) -> Result<Array> {
+    let mut shape = like.shape().to_vec();
+    shape[axis] = length;
+    Array::full(runtime, &shape, &0.0.into(), Some(like.dtype()))
 }

@@ -1,0 +1,49 @@
+//! Where a spectrum's frequencies lie, and moving zero to the middle.
+
+use super::{Kind, axes};
+use crate::array::{self, Array, Axis, DType};
+use crate::error::{Result, bail};
+use crate::runtime::Runtime;
+
+/// The frequencies of a transform of `n` samples that are `step` apart.
+pub fn frequencies(runtime: &Runtime, kind: Kind, n: usize, step: f64, dtype: DType) -> Result<Array> {
+    if n == 0 || step == 0.0 || !step.is_finite() {
+        bail!("{n} samples that are {step} apart have no frequencies";
+            hint: "give a length of 1 or more, and a finite spacing other than 0");
+    }
+    let count = if kind.is_real() { n / 2 + 1 } else { n };
+    let first_negative = if kind.is_real() { count } else { n.div_ceil(2) };
+    let mut values = array::blank::<f64>(runtime, &[count])?;
+    for (k, value) in values.iter_mut().enumerate() {
+        *value = (k as f64 - if k < first_negative { 0.0 } else { n as f64 }) / (n as f64 * step);
+    }
+    Array::from_vec(values).astype(runtime, dtype)
+}
+
+/// The same for an array's axis, on the axis that its transform has. A spectrum stands for its signal.
+pub fn frequencies_of(
+    runtime: &Runtime,
+    kind: Kind,
+    axis: &Axis,
+    length: usize,
+    dtype: DType,
+) -> Result<Array> {
+    let (axis, n) = axis.signal.as_deref().map_or((axis, length), |signal| (&signal.axis, signal.length));
+    frequencies(runtime, kind, n, axis.step, dtype)?.with_axes(vec![axes::of_spectrum(axis, n, kind)])
+}
+
+/// `fftshift`, or `ifftshift` if `is_inverse`. An axis is taken as periodic, so the origin moves with the values.
+pub fn shift(runtime: &Runtime, x: &Array, along: &[usize], is_inverse: bool) -> Result<Array> {
+    along.iter().try_fold(x.clone(), |x, &number| {
+        let (n, mut axes) = (x.shape()[number], x.axes().to_vec());
+        let half = n / 2;
+        let (first, moved) = if is_inverse { (half, half as f64) } else { (n - half, -(half as f64)) };
+        let axis = &mut axes[number];
+        if *axis != Axis::default() {
+            axis.origin += moved * axis.step;
+            axis.origin = axis.coordinate(0);
+        }
+        Array::concatenate(runtime, &[x.part(number, first..n), x.part(number, 0..first)], number)?
+            .with_axes(axes)
+    })
+}
