@@ -7,10 +7,11 @@ const SIGN = 0x80000000u;
 const INFINITY = 0x7f800000u;
 const PI = 3.14159265358979;
 const LOG2_E = 1.44269504088896;
-// Each is a float32 and what that leaves out.
-const LN_2 = vec2f(0.693147182464599609375, -1.90465429995776804525e-9);
-const LOG10_2 = vec2f(0.3010300099849700927734375, -1.4320988897559699e-8);
-const HALF_PI = vec3f(1.57079637050628662109375, -4.371138828673792886547e-8, -1.7151245100058819e-15);
+// Each is a sum whose leading terms have few bits, so that a whole multiple of them is exact even where `fma` rounds twice.
+const LN_2 = vec2f(0.693359375, -2.12194440054690583e-4);
+const LOG10_2 = vec2f(0.301025390625, 4.60503898119521374e-6);
+const HALF_PI = vec4f(1.5703125, 0.000484466552734375, -6.407499313354492e-07, 9.89530235528946e-10);
+const REST_OF_HALF_PI = 2.563344151594519e-12;
 
 // Through a variable, since a constant may not be infinite.
 fn from_bits(bits: u32) -> f32 {
@@ -62,10 +63,22 @@ fn f_sqrt(x: f32) -> f32 {
     return select(select(rough, better, is_finite(better)), nan(), x < 0.0);
 }
 
+// The first twelve bits and the rest, whose products are exact.
+fn halves(x: f32) -> vec2f {
+    let high = from_bits(bitcast<u32>(x) & 0xfffff000u);
+    return vec2f(high, x - high);
+}
+
+// a less about as many of b as go into it.
+fn reduced(a: f32, b: f32) -> f32 {
+    let count = -halves(trunc(a / b));
+    let each = halves(b);
+    return fma(count.y, each.y, fma(count.x, each.y, fma(count.y, each.x, fma(count.x, each.x, a))));
+}
+
 // With the divisor's sign. The second round serves quotients that a float32 does not hold exactly.
 fn f_remainder(a: f32, b: f32) -> f32 {
-    var rest = fma(-b, trunc(a / b), a);
-    rest = select(fma(-b, trunc(rest / b), rest), a, abs(a) < abs(b));
+    var rest = select(reduced(reduced(a, b), b), a, abs(a) < abs(b));
     rest = select(rest, rest - f_copysign(b, rest), abs(rest) >= abs(b));
     rest = select(rest, rest + b, (rest != 0.0) & ((rest < 0.0) != (b < 0.0)));
     return select(nan(), rest, is_finite(a) & (b != 0.0) & !f_isnan(b));
@@ -73,7 +86,7 @@ fn f_remainder(a: f32, b: f32) -> f32 {
 
 fn f_div(a: f32, b: f32) -> f32 {
     let rest = f_remainder(a, b);
-    return select(a / b, round((a - rest) / b), is_finite(rest));
+    return select(select(round((a - rest) / b), -1.0, size_bits(rest) == INFINITY), a / b, b == 0.0);
 }
 
 fn f_hypot(x: f32, y: f32) -> f32 {
@@ -168,20 +181,27 @@ fn f_power(x: f32, y: f32) -> f32 {
         let parts = in_octaves(size);
         let octaves = y * logarithm(size, fma(parts.y, LOG2_E, parts.x));
         let n = round(clamp(octaves, -200.0, 200.0));
-        let rest = clamp(fma(y, parts.y, fma(y, parts.x, -n) * LN_2.x), -0.4, 0.4);
+        let fraction = fma(halves(y).y, parts.x, fma(halves(y).x, parts.x, -n));
+        let rest = clamp(fma(y, parts.y, fraction * (LN_2.x + LN_2.y)), -0.4, 0.4);
         magnitude = select(times_octaves(small_expm1(rest) + 1.0, n), nan(), f_isnan(octaves));
     }
     let is_odd = is_whole & (trunc(y * 0.5) != y * 0.5);
     return select(select(magnitude, f_copysign(magnitude, x), is_odd), nan(), (x < 0.0) & is_finite(x) & !is_whole);
 }
 
-// The sine of x plus so many quarter turns. A first round takes whole turns off a large angle.
+// r and n, where x = n pi / 2 + r.
+fn in_quarter_turns(x: f32) -> vec2f {
+    let n = round(x * (2.0 / PI));
+    let rough = fma(-n, HALF_PI.w, fma(-n, HALF_PI.z, fma(-n, HALF_PI.y, fma(-n, HALF_PI.x, x))));
+    return vec2f(fma(-n, REST_OF_HALF_PI, rough), n);
+}
+
+// The sine of x plus so many quarter turns. The second round serves counts that a float32 does not hold exactly.
 fn turned_sine(x: f32, quarters: u32) -> f32 {
-    let turns = 4.0 * round(x * (0.5 / PI));
-    let near = fma(-turns, HALF_PI.x, x);
-    let n = round(fma(-turns, HALF_PI.y, near) * (2.0 / PI));
-    let r = clamp(fma(-(turns + n), HALF_PI.z, fma(-n, HALF_PI.y, fma(-turns, HALF_PI.y, fma(-n, HALF_PI.x, near)))), -1.0, 1.0);
-    let quarter = u32(i32(n)) + quarters;
+    let first = in_quarter_turns(x);
+    let second = in_quarter_turns(first.x);
+    let r = clamp(second.x, -1.0, 1.0);
+    let quarter = u32(i32(first.y)) + u32(i32(second.y)) + quarters;
     let square = r * r;
     let odd = fma(fma(fma(square, 1.0 / 362880.0, -1.0 / 5040.0), square, 1.0 / 120.0), square, -1.0 / 6.0);
     let even = fma(fma(fma(square, -1.0 / 3628800.0, 1.0 / 40320.0), square, -1.0 / 720.0), square, 1.0 / 24.0);

@@ -51,9 +51,10 @@ impl BinaryOp {
             Self::Subtract => |a, b| a - b,
             Self::Multiply => |a, b| a * b,
             Self::Divide => |a, b| a / b,
-            Self::FloorDivide => |a, b| {
-                let rest = remainder(a, b);
-                if rest.is_finite() { ((a - rest) / b).round() } else { a / b }
+            Self::FloorDivide => |a, b| match remainder(a, b) {
+                _ if b == 0.0 => a / b,
+                rest if rest.is_infinite() => -1.0,
+                rest => ((a - rest) / b).round(),
             },
             Self::Remainder => remainder,
             Self::Power => f64::powf,
