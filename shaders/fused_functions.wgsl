@@ -63,6 +63,11 @@ fn f_sqrt(x: f32) -> f32 {
     return select(select(rough, better, is_finite(better)), nan(), x < 0.0);
 }
 
+// x itself, through a zero that the compiler cannot know, so that it does not rearrange the sums around it.
+fn as_written(x: f32) -> f32 {
+    return from_bits(bitcast<u32>(x) | (u.settings.groups >> 31u));
+}
+
 // The first twelve bits and the rest, whose products are exact.
 fn halves(x: f32) -> vec2f {
     let high = from_bits(bitcast<u32>(x) & 0xfffff000u);
@@ -73,7 +78,8 @@ fn halves(x: f32) -> vec2f {
 fn reduced(a: f32, b: f32) -> f32 {
     let count = -halves(trunc(a / b));
     let each = halves(b);
-    return fma(count.y, each.y, fma(count.x, each.y, fma(count.y, each.x, fma(count.x, each.x, a))));
+    let rough = as_written(fma(count.y, each.x, as_written(fma(count.x, each.x, a))));
+    return as_written(fma(count.y, each.y, as_written(fma(count.x, each.y, rough))));
 }
 
 // With the divisor's sign. The second round serves quotients that a float32 does not hold exactly.
@@ -181,7 +187,7 @@ fn f_power(x: f32, y: f32) -> f32 {
         let parts = in_octaves(size);
         let octaves = y * logarithm(size, fma(parts.y, LOG2_E, parts.x));
         let n = round(clamp(octaves, -200.0, 200.0));
-        let fraction = fma(halves(y).y, parts.x, fma(halves(y).x, parts.x, -n));
+        let fraction = fma(halves(y).y, parts.x, as_written(fma(halves(y).x, parts.x, -n)));
         let rest = clamp(fma(y, parts.y, fraction * (LN_2.x + LN_2.y)), -0.4, 0.4);
         magnitude = select(times_octaves(small_expm1(rest) + 1.0, n), nan(), f_isnan(octaves));
     }
