@@ -13,6 +13,15 @@ pub struct Error {
     pub message: String,
     /// What to change.
     pub hint: Option<String>,
+    /// Where the fault lies, if that is in text that the script supplied, such as a shader.
+    pub quote: Option<Box<Quote>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quote {
+    pub text: String,
+    /// In bytes.
+    pub place: std::ops::Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +37,7 @@ pub enum ErrorKind {
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Failed, message: message.into(), hint: None }
+        Self { kind: ErrorKind::Failed, message: message.into(), hint: None, quote: None }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {

@@ -12,7 +12,7 @@ use crate::runtime::Runtime;
 #[derive(Clone, Debug)]
 pub struct Operand {
     pub(super) array: Array,
-    weak: bool,
+    pub(super) weak: bool,
 }
 
 impl From<Array> for Operand {

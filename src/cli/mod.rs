@@ -16,7 +16,10 @@ use crate::script::{Diagnostic, Interpreter, Source, on_large_stack};
 use line::{Command, Line};
 use terminal::Terminal;
 
-const DEMOS: [(&str, &str); 1] = [("pstm", include_str!("../../scripts/pstm.rhai"))];
+const DEMOS: [(&str, &str); 2] = [
+    ("pstm", include_str!("../../scripts/pstm.rhai")),
+    ("coulomb", include_str!("../../scripts/coulomb.rhai")),
+];
 const INTERRUPTED: u8 = 130;
 
 /// Why a command did not do its work.

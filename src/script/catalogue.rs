@@ -254,7 +254,8 @@ impl From<Error> for Box<EvalAltResult> {
             return EvalAltResult::ErrorTerminated(Dynamic::from(error), Position::NONE).into();
         }
         let hint = error.hint.map_or(Dynamic::UNIT, Dynamic::from);
-        let thrown = Map::from([("message".into(), error.message.into()), ("hint".into(), hint)]);
+        let mut thrown = Map::from([("message".into(), error.message.into()), ("hint".into(), hint)]);
+        thrown.extend(error.quote.map(|quote| ("quote".into(), Dynamic::from(quote))));
         EvalAltResult::ErrorRuntime(thrown.into(), Position::NONE).into()
     }
 }

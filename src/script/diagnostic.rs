@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use rhai::Position;
 
 use super::Source;
-use crate::error::Error;
+use crate::error::{Error, Quote};
 
 /// Characters shown on each side of the fault in a long line.
 const REACH: usize = 100;
@@ -28,7 +28,12 @@ impl From<Error> for Diagnostic {
 
 impl Diagnostic {
     pub(super) fn at(error: Error, source: &Source, position: Position) -> Self {
-        Self { excerpt: excerpt(source, position).unwrap_or_default(), ..error.into() }
+        let place = position.line().map(|line| (line, position.position().unwrap_or(1)));
+        let excerpt = match &error.quote {
+            Some(quote) => quoted(quote, source, place),
+            None => place.and_then(|place| excerpt(source, place, None)),
+        };
+        Self { excerpt: excerpt.unwrap_or_default(), ..error.into() }
     }
 
     /// Adds the calls that led here, innermost first.
@@ -51,11 +56,31 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-fn excerpt(source: &Source, position: Position) -> Option<String> {
-    let number = position.line()?;
+/// A fault in a shader is shown where the script spells it out, or else in the shader by itself.
+fn quoted(Quote { text, place }: &Quote, script: &Source, call: Option<(usize, usize)>) -> Option<String> {
+    let line_start = text[..place.start].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[line_start..].lines().next().unwrap_or_default();
+    let width = text[place.clone()].lines().next().map_or(1, |marked| marked.chars().count().max(1));
+    // With `${..}` in the shader, the line may still be there as it is.
+    let only =
+        |part: &str| script.text().find(part).filter(|&first| script.text().rfind(part) == Some(first));
+    let whole = script.text().rfind(text.as_str()).map(|start| start + place.start);
+    let found = whole.or_else(|| Some(only(line)? + place.start - line_start));
+    let alone = Source::new("<shader>", text);
+    let (source, before) = found.map_or((&alone, &text[..place.start]), |at| (script, &script.text()[..at]));
+    let (number, start) = before.split('\n').enumerate().last()?;
+    let mut excerpt = excerpt(source, (number + 1, start.chars().count() + 1), Some(width))?;
+    if let Some((line, column)) = call.filter(|&(line, _)| found.is_none() || line != number + 1) {
+        let _ = write!(excerpt, "\n  used at {}:{line}:{column}", script.name());
+    }
+    Some(excerpt)
+}
+
+/// Lines and columns count from 1.
+fn excerpt(source: &Source, (number, column): (usize, usize), width: Option<usize>) -> Option<String> {
     let line = source.text().split('\n').nth(number - 1)?;
     let line: Vec<char> = line.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-    let start = position.position().map_or(0, |column| column - 1).min(line.len());
+    let start = (column - 1).min(line.len());
     let (first, last) = (start.saturating_sub(REACH), line.len().min(start + REACH));
     Some(format!(
         "\n  {}:{number}:{}\n{number} | {}\n{} | {}{}",
@@ -64,7 +89,7 @@ fn excerpt(source: &Source, position: Position) -> Option<String> {
         String::from_iter(&line[first..last]),
         " ".repeat(number.to_string().len()),
         " ".repeat(start - first),
-        "^".repeat(token_width(&line[start..last])),
+        "^".repeat(width.map_or_else(|| token_width(&line[start..last]), |width| width.min(REACH))),
     ))
 }
 

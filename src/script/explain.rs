@@ -173,7 +173,8 @@ fn thrown(value: Dynamic) -> Error {
         return error.clone();
     }
     let field = |name| value.as_map_ref().ok()?.get(name).filter(|text| !text.is_unit()).map(show::text);
-    Error { hint: field("hint"), ..Error::new(field("message").unwrap_or_else(|| show::text(&value))) }
+    let quote = value.as_map_ref().ok().and_then(|map| map.get("quote")?.clone().try_cast());
+    Error { hint: field("hint"), quote, ..Error::new(field("message").unwrap_or_else(|| show::text(&value))) }
 }
 
 /// `call` is as in "migrate (traces, i64)".

@@ -9,6 +9,7 @@ use rhai::{Dynamic, Engine, FloatWrapper, Module};
 use super::catalogue::{Access, add_native};
 use super::stepped::SteppedRange;
 use crate::array::Array;
+use crate::array::kernel::Kernel;
 use crate::traces::Traces;
 
 pub const ARRAY: &str = "an array";
@@ -21,11 +22,14 @@ pub fn name_types(engine: &mut Engine) {
     // Rhai's `type_of` calls a list "array".
     engine.register_type_with_name::<Array>("ndarray");
     engine.register_type_with_name::<Traces>("traces");
+    engine.register_type_with_name::<Kernel>("kernel");
     engine.register_type_with_name::<SteppedRange>("range");
 }
 
 pub fn register(module: &mut Module) {
-    for owner in [TypeId::of::<Array>(), TypeId::of::<Traces>(), TypeId::of::<SteppedRange>()] {
+    for owner in
+        [TypeId::of::<Array>(), TypeId::of::<Traces>(), TypeId::of::<Kernel>(), TypeId::of::<SteppedRange>()]
+    {
         for name in ["print", "debug", "to_string", "to_debug"] {
             add_native(module, name, &[owner], Access::Copy, |_, values| Ok(text(values[0]).into()));
         }
@@ -42,6 +46,7 @@ pub fn kind_named(name: &str) -> &'static str {
     match name {
         _ if name == "ndarray" || name == rust_name::<Array>() => ARRAY,
         _ if name == "traces" || name == rust_name::<Traces>() => TRACES,
+        _ if name == "kernel" || name == rust_name::<Kernel>() => "a kernel",
         _ if name.contains("tring") => "a string",
         _ if name.to_lowercase().contains("range") => "a range",
         "array" => "a list",
@@ -75,6 +80,8 @@ fn quoted(value: &Dynamic) -> String {
         array.to_string()
     } else if let Some(traces) = value.read_lock::<Traces>() {
         traces.to_string()
+    } else if let Some(kernel) = value.read_lock::<Kernel>() {
+        kernel.to_string()
     } else if let Ok(list) = value.as_array_ref() {
         format!("[{}]", joined(list.iter().map(quoted)))
     } else if let Ok(map) = value.as_map_ref() {

@@ -13,9 +13,9 @@ macro_rules! scripts {
     )*};
 }
 
-scripts!(arrays, calls, fourier, limits, messages, numbers, pictures, traces);
+scripts!(arrays, calls, fourier, kernels, limits, linear, messages, numbers, pictures, traces);
 
-fn check(file: &str) {
+pub fn check(file: &str) {
     let (folder, mut failures) = (Folder::new(), String::new());
     for case in file.split("// --- ").skip(1) {
         let code = case.lines().skip(1).filter(|line| !line.starts_with("// "));

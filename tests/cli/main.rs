@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod kernels;
 mod language;
 mod migration;
 mod parameters;

@@ -124,7 +124,10 @@ impl Gpu {
 
     /// A buffer of zeros for shaders to read and write.
     pub fn storage(&self, bytes: u64) -> wgpu::Buffer {
-        self.buffer(bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
+        self.buffer(
+            bytes,
+            BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+        )
     }
 
     /// Compiles a shader's `main` without run-time checks, which cost several percent.

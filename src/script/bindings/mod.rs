@@ -4,6 +4,8 @@ mod arrays;
 mod files;
 mod fourier;
 mod indexing;
+mod kernels;
+mod linear;
 mod lists;
 mod math;
 mod operators;
@@ -31,6 +33,8 @@ pub const TOPICS: &[Topic] = &[
     math::OTHERS,
     reductions::TOPIC,
     fourier::TOPIC,
+    linear::TOPIC,
+    kernels::TOPIC,
     lists::TOPIC,
     scripts::TOPIC,
 ];

@@ -1,0 +1,106 @@
+// A workgroup makes one tile of c, DEPTH values of k at a time: while it multiplies the slices of a and b
+// that are in workgroup memory, the next ones are on their way into registers.
+//
+// A tile's rows are held in fours, a quarter of the tile apart, and so are its columns. So every access to
+// workgroup memory is a vec4f, while neighbouring threads touch neighbouring floats of matrices of any size.
+// DOWN by ACROSS threads each sum TALL by WIDE blocks of four rows and four columns.
+
+const THREADS = DOWN * ACROSS;
+const ROW_FOURS = DOWN * TALL;
+const COLUMN_FOURS = ACROSS * WIDE;
+const A_LOADS = ROW_FOURS * DEPTH / THREADS;
+const B_LOADS = COLUMN_FOURS * DEPTH / THREADS;
+// Odd, so that threads that store down a column use different banks.
+const A_PITCH = ROW_FOURS + 1u;
+
+var<workgroup> a_slices: array<vec4f, STAGES * DEPTH * A_PITCH>;
+var<workgroup> b_slices: array<vec4f, STAGES * DEPTH * COLUMN_FOURS>;
+
+var<private> a_next: array<vec4f, A_LOADS>;
+var<private> b_next: array<vec4f, B_LOADS>;
+var<private> sums: array<mat4x4f, TALL * WIDE>;
+
+fn four_rows(at: u32, is_inside: bool) -> vec4f {
+    let apart = ROW_FOURS * sizes.inner;
+    let four = vec4f(from_a(at), from_a(at + apart), from_a(at + 2u * apart), from_a(at + 3u * apart));
+    return select(vec4f(), four, is_inside);
+}
+
+fn four_columns(start: u32, k: u32, end: u32, column: u32) -> vec4f {
+    let at = column + COLUMN_FOURS * vec4u(0u, 1u, 2u, 3u);
+    let four = vec4f(from_b(start, k, at.x), from_b(start, k, at.y), from_b(start, k, at.z), from_b(start, k, at.w));
+    return select(vec4f(), four, k < end);
+}
+
+fn add_block(block: u32, rows: vec4f, columns: vec4f) {
+    sums[block][0] = fma(rows.xxxx, columns, sums[block][0]);
+    sums[block][1] = fma(rows.yyyy, columns, sums[block][1]);
+    sums[block][2] = fma(rows.zzzz, columns, sums[block][2]);
+    sums[block][3] = fma(rows.wwww, columns, sums[block][3]);
+}
+
+fn add_step(a_at: u32, b_at: u32) {
+    var rows: array<vec4f, TALL>;
+    var columns: array<vec4f, WIDE>;
+    for (var n = 0u; n < TALL; n++) { rows[n] = a_slices[a_at + n * DOWN]; }
+    for (var n = 0u; n < WIDE; n++) { columns[n] = b_slices[b_at + n * ACROSS]; }
+    for (var n = 0u; n < TALL * WIDE; n++) { add_block(n, rows[n / WIDE], columns[n % WIDE]); }
+}
+
+fn store_row(start: u32, row: u32, column: u32, four: vec4f) {
+    if row < sizes.rows {
+        let at = start + row * sizes.columns + column;
+        for (var n = 0u; n < 4u; n++) { if column + n * COLUMN_FOURS < sizes.columns { c[at + n * COLUMN_FOURS] = four[n]; } }
+    }
+}
+
+fn store_block(start: u32, row: u32, column: u32, block: mat4x4f) {
+    for (var n = 0u; n < 4u; n++) { store_row(start, row + n * ROW_FOURS, column, block[n]); }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let across = (sizes.columns - 1u) / (4u * COLUMN_FOURS) + 1u;
+    let down = (sizes.rows - 1u) / (4u * ROW_FOURS) + 1u;
+    let group = sizes.first_group + id.x;
+    let column = group % across * 4u * COLUMN_FOURS;
+    let row = group / across % down * 4u * ROW_FOURS;
+    let matrix = group / (across * down);
+    let batch = matrix % sizes.batches;
+    let first = matrix / sizes.batches * sizes.share;
+    let end = min(first + sizes.share, sizes.inner);
+
+    // What this thread fetches.
+    let a_k = thread % DEPTH;
+    let a_four = thread / DEPTH;
+    let b_k = thread / COLUMN_FOURS;
+    let b_four = thread % COLUMN_FOURS;
+    let a_start = batch * sizes.a_stride + (row + a_four) * sizes.inner + a_k;
+    let b_start = batch * sizes.b_stride;
+    const A_SKIP = THREADS / DEPTH;
+    const B_SKIP = THREADS / COLUMN_FOURS;
+
+    // What it sums. 32 threads cover 4 by 8, in an order that lets pairs of them share each read.
+    let x = (thread >> 1u & 7u) + thread / 32u % (ACROSS / 8u) * 8u;
+    let y = (thread & 1u) + (thread >> 3u & 2u) + thread / (4u * ACROSS) * 4u;
+
+    for (var n = 0u; n < A_LOADS; n++) { a_next[n] = four_rows(a_start + n * A_SKIP * sizes.inner + first, first + a_k < end); }
+    for (var n = 0u; n < B_LOADS; n++) { b_next[n] = four_columns(b_start, first + b_k + n * B_SKIP, end, column + b_four); }
+    var stage = 0u;
+    for (var k = first + DEPTH; k < end + DEPTH; k += DEPTH) {
+        for (var n = 0u; n < A_LOADS; n++) { a_slices[(stage + a_k) * A_PITCH + a_four + n * A_SKIP] = a_next[n]; }
+        for (var n = 0u; n < B_LOADS; n++) { b_slices[stage * COLUMN_FOURS + thread + n * THREADS] = b_next[n]; }
+        workgroupBarrier();
+        for (var n = 0u; n < A_LOADS; n++) { a_next[n] = four_rows(a_start + n * A_SKIP * sizes.inner + k, k + a_k < end); }
+        for (var n = 0u; n < B_LOADS; n++) { b_next[n] = four_columns(b_start, k + b_k + n * B_SKIP, end, column + b_four); }
+        for (var n = 0u; n < DEPTH; n++) { add_step((stage + n) * A_PITCH + y, (stage + n) * COLUMN_FOURS + x); }
+        if STAGES == 1u {
+            workgroupBarrier();
+        } else {
+            stage ^= DEPTH;
+        }
+    }
+
+    let start = matrix * sizes.rows * sizes.columns;
+    for (var n = 0u; n < TALL * WIDE; n++) { store_block(start, row + y + n / WIDE * DOWN, column + x + n % WIDE * ACROSS, sums[n]); }
+}
