@@ -1,6 +1,8 @@
 //! N-dimensional arrays with labelled axes: row-major, copy-on-write, and on either device.
 
 mod access;
+mod along;
+mod arrange;
 mod assign;
 mod axis;
 mod create;
@@ -10,6 +12,7 @@ mod formula;
 mod fused;
 mod gather;
 mod index;
+mod interp;
 pub mod kernel;
 mod linear;
 mod matmul;
@@ -18,23 +21,31 @@ mod operand;
 mod operations;
 mod pages;
 mod placement;
+mod random;
 mod reduce;
+mod scan;
+mod sort;
 mod source;
 #[cfg(test)]
 mod tests;
 mod values;
 mod view;
 
+pub use arrange::{Padding, Spacing, Window};
 pub use axis::{Axis, Signal};
 pub use elementwise::{binary, choose, unary};
+pub use gather::take;
 pub use index::{Index, Selection};
+pub use interp::{Bins, Curve};
 pub use linear::{det, inv, lstsq, solve};
 pub use matmul::{dot, matmul, outer};
 pub use memory::{blank, check_size, count_if_it_fits};
 pub use operand::Operand;
 pub use operations::{BinaryOp, UnaryOp, remainder};
 pub use placement::{Work, run};
+pub use random::{Distribution, Seed};
 pub use reduce::{Lanes, Reduction};
+pub use scan::Scan;
 pub use source::Deferred;
 pub use values::{DType, Element, Scalar, Values};
 

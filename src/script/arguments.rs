@@ -79,6 +79,14 @@ impl Argument {
         self.text()?.parse()
     }
 
+    /// Whether it is the second of two names.
+    pub fn either(self, first: &str, second: &str) -> Result<bool> {
+        match (self.name.clone(), self.text()?) {
+            (_, text) if text == first || text == second => Ok(text == second),
+            (name, text) => Err(Error::unknown(&name, &text, [first, second])),
+        }
+    }
+
     pub fn traces(self) -> Result<Traces> {
         self.get().ok_or_else(|| self.mismatch("traces"))
     }

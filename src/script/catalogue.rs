@@ -88,6 +88,11 @@ impl Call<'_> {
         })
     }
 
+    /// As [`Self::optional`], where `()` is a value like any other.
+    pub fn next_if_given(&mut self) -> Option<Argument> {
+        self.arguments.pop()
+    }
+
     pub fn optional(&mut self) -> Option<Argument> {
         self.arguments.pop().filter(|argument| !argument.value.is_unit())
     }
@@ -208,8 +213,14 @@ impl Property {
         // some calls that leave it as it was, as in `a.shape.len()`.
         let types = [owner, TypeId::of::<Dynamic>()];
         add_native(module, &format!("set${}", self.name), &types, Access::Copy, move |context, values| {
-            let unchanged =
-                !values[1].is_variant() && get(&context, values[0])?.to_string() == values[1].to_string();
+            let unchanged = match values[1].read_lock::<Array>().as_deref() {
+                Some(stored) if values[0].is::<Array>() => {
+                    get(&context, values[0])?.try_cast().is_some_and(|own| stored.is_same(&own))
+                }
+                _ => {
+                    !values[1].is_variant() && get(&context, values[0])?.to_string() == values[1].to_string()
+                }
+            };
             if !unchanged {
                 bail!("`.{}` cannot be changed", self.name;
                     hint: "make a new value, with reshape, astype, with_axes or traces");

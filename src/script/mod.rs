@@ -20,6 +20,7 @@ mod tests;
 mod tokens;
 
 use std::collections::BTreeSet;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 use rhai::module_resolvers::DummyModuleResolver;
@@ -49,6 +50,8 @@ pub struct Interpreter {
 struct Host {
     runtime: Runtime,
     parameters: Mutex<Vec<Parameter>>,
+    /// Random arrays made so far without a seed.
+    draws: AtomicU64,
 }
 
 /// A script that has passed every check that can be made without running it.
@@ -71,7 +74,7 @@ impl Script {
 impl Interpreter {
     /// `print` receives each line that a script prints.
     pub fn new(runtime: &Runtime, print: impl Fn(&str) + Clone + Send + Sync + 'static) -> Self {
-        let host = Arc::new(Host { runtime: runtime.clone(), parameters: Mutex::default() });
+        let host = Arc::new(Host { runtime: runtime.clone(), parameters: Mutex::default(), draws: 0.into() });
         let mut engine = Engine::new_raw();
         // Folding constants and fast operators would both go round our arithmetic.
         engine.set_optimization_level(OptimizationLevel::None).set_fast_operators(false);

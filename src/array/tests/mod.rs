@@ -1,6 +1,7 @@
 //! Expected values are NumPy's, except where it would wrap an integer around.
 
 mod loops;
+mod ordering;
 mod random_expressions;
 
 use num_complex::Complex32;
@@ -131,7 +132,7 @@ fn reductions_accumulate_in_float64_and_keep_nan() {
     assert!(list::<f32>(&reduce(&of(&[1.0, f32::NAN, 2.0]), Reduction::Max, None).unwrap())[0].is_nan());
     assert!(reduce(&of::<f32>(&[]), Reduction::Min, None).unwrap_err().message.contains("no values"));
     assert!(reduce(&section(), Reduction::Sum, Some(2)).unwrap_err().message.contains("no axis 2"));
-    let distinct = of(&[2.0, f32::NAN, -0.0, 2.0, 0.0, -f32::NAN]).unique().unwrap();
+    let distinct = of(&[2.0, f32::NAN, -0.0, 2.0, 0.0, -f32::NAN]).unique(&Runtime::default()).unwrap();
     assert_eq!(distinct.to_string(), "float32 array [3] on cpu\n[0, 2, NaN]");
 }
 
@@ -162,7 +163,7 @@ fn masks_and_positions_pick_in_row_major_order() {
     assert_eq!(list::<i64>(&pick(apply(section(), Greater, 8_i64).unwrap()).unwrap()), [9, 10, 11]);
     let rows = pick(of(&[false, true, false])).unwrap();
     assert_eq!((list::<i64>(&rows), &rows.axes()[1]), (vec![4, 5, 6, 7], &section().axes()[1]));
-    assert_eq!(list::<i64>(&section().take(&runtime, &of(&[-1_i64, 0]), 1).unwrap()), [3, 0, 7, 4, 11, 8]);
+    assert_eq!(list::<i64>(&take(&runtime, &section(), &of(&[-1_i64, 0]), 1).unwrap()), [3, 0, 7, 4, 11, 8]);
     assert!(pick(of(&[true; 4])).unwrap_err().message.contains("mask of shape [4]"));
 }
 
@@ -215,7 +216,7 @@ fn sizes_past_memory_are_refused_before_allocating() {
         Array::arange(&runtime, i64::MIN.into(), i64::MAX.into(), 1_i64.into(), None),
         Array::arange(&runtime, 0.0.into(), 1.0.into(), 1e-300.into(), None),
         apply(long.reshape(&[-1, 1]).unwrap(), Add, long.clone()),
-        long.reshape(&[1, -1]).unwrap().take(&runtime, &long.astype(&runtime, DType::Int64).unwrap(), 0),
+        take(&runtime, &long.reshape(&[1, -1]).unwrap(), &long.astype(&runtime, DType::Int64).unwrap(), 0),
     ] {
         assert!(result.unwrap_err().message.contains("memory is limited"));
     }

@@ -7,49 +7,15 @@ use rhai::{Dynamic, FnPtr, ImmutableString};
 
 use crate::error::{Result, bail};
 use crate::script::arguments::{Argument, number};
-use crate::script::catalogue::{Call, Function, Topic};
+use crate::script::catalogue::Call;
 use crate::script::limits;
 
-const LIST: fn() -> TypeId = TypeId::of::<rhai::Array>;
-const TEXT: fn() -> TypeId = TypeId::of::<ImmutableString>;
-const INTEGER: fn() -> TypeId = TypeId::of::<i64>;
+pub const LIST: fn() -> TypeId = TypeId::of::<rhai::Array>;
 pub const LIST_AND_FUNCTION: &[fn() -> TypeId] = &[LIST, TypeId::of::<FnPtr>];
 
-pub const TOPIC: Topic = Topic {
-    title: "Lists",
-    properties: &[],
-    functions: &[
-        Function {
-            signature: "sort(list, [compare])",
-            doc: "A new list of the same numbers or strings in rising order, with NaN last. \
-                  `compare(a, b)` sets another order: it is positive when `a` belongs after `b`.",
-            example: "assert(sort([3, 1.5, 2]) == [1.5, 2, 3]);
-                assert([1, 3, 2].sort(|a, b| b - a) == [3, 2, 1]);",
-            replaces: &[&[LIST], LIST_AND_FUNCTION],
-            body: |call| {
-                let list = call.next();
-                sort(call, list)
-            },
-            ..Function::PLAIN
-        },
-        Function {
-            signature: "pad(list, length, item)",
-            doc: "A new list or string, lengthened to `length` by repeating `item` at its end.",
-            example: "assert(pad([1], 3, 0) == [1, 0, 0]);",
-            replaces: &[
-                &[LIST, INTEGER, TypeId::of::<Dynamic>],
-                &[TEXT, INTEGER, TEXT],
-                &[TEXT, INTEGER, TypeId::of::<char>],
-            ],
-            body: pad,
-            ..Function::PLAIN
-        },
-    ],
-};
-
-pub fn sort(call: &mut Call, list: Argument) -> Result<Dynamic> {
+pub fn sort(call: &mut Call, list: Argument, compare: Option<Argument>) -> Result<Dynamic> {
     let mut items: rhai::Array = list.get().ok_or_else(|| list.mismatch("a list"))?;
-    if let Some(compare) = call.optional() {
+    if let Some(compare) = compare {
         let function: FnPtr = compare.get().ok_or_else(|| compare.mismatch("a function"))?;
         let mut is_after = |a: &Dynamic, b: &Dynamic| {
             let order = call.run_closure(&function, &mut [a.clone(), b.clone()])?;
@@ -93,8 +59,7 @@ fn merge_sort(
     Ok(merged)
 }
 
-fn pad(call: &mut Call) -> Result<Dynamic> {
-    let (list, length, item) = (call.next(), call.next().count()?, call.next());
+pub fn pad(list: Argument, length: usize, item: Argument) -> Result<Dynamic> {
     if let Some(text) = list.get::<ImmutableString>() {
         limits::check_text(length)?;
         let (filler, missing) = (item.value.to_string(), length.saturating_sub(text.chars().count()));

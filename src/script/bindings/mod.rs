@@ -1,5 +1,6 @@
 //! What scripts can call, by topic.
 
+mod arrange;
 mod arrays;
 mod files;
 mod fourier;
@@ -9,7 +10,9 @@ mod linear;
 mod lists;
 mod math;
 mod operators;
+mod ordering;
 mod pictures;
+mod random;
 mod reductions;
 mod scripts;
 mod seismic;
@@ -28,14 +31,16 @@ pub const TOPICS: &[Topic] = &[
     pictures::TOPIC,
     traces::TOPIC,
     arrays::TOPIC,
+    arrange::TOPIC,
     math::OF_ONE,
     math::OF_TWO,
     math::OTHERS,
     reductions::TOPIC,
+    ordering::TOPIC,
+    random::TOPIC,
     fourier::TOPIC,
     linear::TOPIC,
     kernels::TOPIC,
-    lists::TOPIC,
     scripts::TOPIC,
 ];
 

@@ -71,16 +71,6 @@ pub const TOPIC: Topic = Topic {
             body: sort_by,
             ..Function::PLAIN
         },
-        Function {
-            signature: "concatenate(sets)",
-            doc: "A list of sets of traces, one after another. Their time axes must be equal.",
-            example: "let t = traces(ones([3, 10]), #{ dt: 0.004 });
-                assert(concatenate([t, t[0..2]]).len() == 5);",
-            body: |call| {
-                Traces::concatenate(call.runtime, &call.next().each(Argument::traces)?).map(Dynamic::from)
-            },
-            ..Function::PLAIN
-        },
     ],
 };
 
@@ -98,7 +88,8 @@ fn traces(call: &mut Call) -> Result<Dynamic> {
 fn sort_by(call: &mut Call) -> Result<Dynamic> {
     let first = call.next();
     if first.value.is_array() {
-        return lists::sort(call, first);
+        let compare = call.optional();
+        return lists::sort(call, first, compare);
     }
     let (traces, keys) = (first.traces()?, call.next().each(Argument::text)?);
     let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
