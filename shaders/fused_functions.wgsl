@@ -18,6 +18,11 @@ fn from_bits(bits: u32) -> f32 {
     return bitcast<f32>(bits);
 }
 
+// x itself, through a zero that the compiler cannot know, so that it does not rearrange the sums around it.
+fn as_written(x: f32) -> f32 {
+    return from_bits(bitcast<u32>(x) | (u.settings.groups >> 31u));
+}
+
 fn infinity() -> f32 {
     return from_bits(INFINITY);
 }
@@ -52,20 +57,15 @@ fn f_maximum(a: f32, b: f32) -> f32 {
 
 // One step of Newton's method makes exact quotients and roots exact, which `floor` and `==` depend on.
 fn f_divide(a: f32, b: f32) -> f32 {
-    let rough = a / b;
-    let better = rough + fma(-b, rough, a) / b;
+    let rough = as_written(a / b);
+    let better = rough + as_written(fma(-b, rough, a)) / b;
     return select(rough, better, is_finite(better) & (rough != 0.0));
 }
 
 fn f_sqrt(x: f32) -> f32 {
-    let rough = sqrt(x);
-    let better = fma(fma(-rough, rough, x), 0.5 / rough, rough);
+    let rough = as_written(sqrt(x));
+    let better = fma(as_written(fma(-rough, rough, x)), 0.5 / rough, rough);
     return select(select(rough, better, is_finite(better)), nan(), x < 0.0);
-}
-
-// x itself, through a zero that the compiler cannot know, so that it does not rearrange the sums around it.
-fn as_written(x: f32) -> f32 {
-    return from_bits(bitcast<u32>(x) | (u.settings.groups >> 31u));
 }
 
 // The first twelve bits and the rest, whose products are exact.
@@ -165,9 +165,8 @@ fn f_log10(x: f32) -> f32 {
 }
 
 fn f_log1p(x: f32) -> f32 {
-    let sum = 1.0 + x;
-    // `abs` keeps a compiler from cancelling the two ones.
-    let lost = (x - (abs(sum) - 1.0)) / sum;
+    let sum = as_written(1.0 + x);
+    let lost = (x - as_written(sum - 1.0)) / sum;
     return f_ln(sum) + select(0.0, lost, is_finite(lost));
 }
 

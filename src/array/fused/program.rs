@@ -104,6 +104,14 @@ impl Program {
         self.steps.len() - 1
     }
 
+    /// The source and the walk of each value that is read.
+    pub fn loads(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.steps.iter().filter_map(|step| match step.0 {
+            Step::Load { source, walk, part: 0 } => Some((source, walk)),
+            _ => None,
+        })
+    }
+
     pub fn dtype(&self) -> DType {
         let part = self.steps[self.results[0]].1;
         if self.results.len() == 2 { part.complex() } else { part }

@@ -61,14 +61,15 @@ impl<'a> Term<'a> {
             Asin => x.binary(Atan2, ((one() - x) * (one() + x)).unary(Sqrt)),
             Acos => ((one() - x) * (one() + x)).unary(Sqrt).binary(Atan2, x),
             // From half the argument, so that they overflow no sooner than their values do.
+            // `Abs` keeps a shader compiler from halving last.
             Sinh | Cosh => {
                 let less_one = (size() * x.number(0.5)).unary(Expm1);
                 let (root, half) = (less_one + one(), x.number(0.5));
                 let inverse = one() / root;
                 let odd = less_one + one() / (one() + one() / less_one);
                 match op {
-                    Sinh => (odd * half * (root + inverse)).binary(CopySign, x),
-                    _ => root * half * root + inverse * half * inverse,
+                    Sinh => ((odd * half).unary(Abs) * (root + inverse)).binary(CopySign, x),
+                    _ => (root * half).unary(Abs) * root + inverse * half * inverse,
                 }
             }
             Tanh => {

@@ -48,8 +48,7 @@ fn expressions() -> impl Strategy<Value = Expression> {
 }
 
 fn shapes() -> impl Strategy<Value = Vec<usize>> {
-    let length =
-        prop_oneof![1 => Just(0), 4 => Just(1), 12 => 2_usize..8, 4 => 30_usize..70, 1 => 1000_usize..1100];
+    let length = prop_oneof![1 => Just(0), 4 => Just(1), 10 => 2_usize..8, 5 => (1_usize..12).prop_map(|fours| 4 * fours), 4 => 30_usize..70, 1 => 1000_usize..1100];
     vec(length, 1..=4)
         .prop_filter("small", |shape| shape.iter().map(|&length| length.max(1)).product::<usize>() < 80_000)
 }

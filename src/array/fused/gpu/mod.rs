@@ -29,21 +29,44 @@ pub fn map(runtime: &Runtime, pass: &Pass, target: &Pages) -> Result<()> {
     let (space, widest) = pass.space.tiled();
     let most = most_elements(&pass.program);
     windows::each_piece(runtime, &pass.program, &space, target, most, &mut |space, buffers, _| {
-        let last = space.lengths.len() - 1;
-        let shift = tile_shift(space.lengths[last - 1], space.lengths[last], widest);
-        let side = |axis: usize| [1 << shift, (THREADS * EACH) >> shift, 1][(last - axis).min(2)];
+        let fours = in_fours(&pass.program, space);
+        let (space, each) = fours.as_ref().map_or((space, EACH), |fours| (fours, EACH / 2));
+        let (last, tile) = (space.lengths.len() - 1, THREADS * each);
+        let shift = tile_shift(tile, space.lengths[last - 1], space.lengths[last], widest);
+        let side = |axis: usize| [1 << shift, tile >> shift, 1][(last - axis).min(2)];
         let tiles: Vec<usize> = (0..=last).map(|axis| space.lengths[axis].div_ceil(side(axis))).collect();
-        let groups = tiles.iter().product();
-        let launch = Launch { groups, settings: &[shift], tiles: &tiles };
-        launch.dispatch(runtime, &target.gpu, &pass.program, Ending::Store, space, buffers)
+        let launch = Launch { groups: tiles.iter().product(), settings: &[shift], tiles: &tiles };
+        let ending = Ending::Store { each, in_fours: fours.is_some() };
+        launch.dispatch(runtime, &target.gpu, &pass.program, ending, space, buffers)
     })
 }
 
+/// The space in vectors of four real values, if every row is made of whole ones. They move faster than single values.
+/// A source that is broadcast along rows is still read one value at a time.
+fn in_fours(program: &Program, space: &Space) -> Option<Space> {
+    let (last, mut fours) = (space.lengths.len() - 1, space.clone());
+    let is_real =
+        !program.dtype().is_complex() && program.sources.iter().all(|source| !source.dtype.is_complex());
+    let moves = |walk: usize| space.walks[walk].strides[last] != 0;
+    let is_read_one_way =
+        |(source, walk)| program.loads().all(|other| other.0 != source || moves(other.1) == moves(walk));
+    if !is_real || !space.lengths[last].is_multiple_of(4) || !program.loads().all(is_read_one_way) {
+        return None;
+    }
+    fours.lengths[last] /= 4;
+    for Walk { offset, strides } in fours.walks.iter_mut().filter(|walk| walk.strides[last] != 0) {
+        let (across, outer) = strides.split_last_mut()?;
+        for step in outer.iter_mut().chain([offset]) {
+            *step = (*across == 1 && *step % 4 == 0).then_some(*step / 4)?;
+        }
+    }
+    Some(fours)
+}
+
 /// The power of two that is a tile's width: the widest that leaves few threads without work.
-fn tile_shift(rows: usize, columns: usize, widest: usize) -> usize {
-    const TILE: usize = THREADS * EACH;
-    let covered = |shift: usize| rows.next_multiple_of(TILE >> shift) * columns.next_multiple_of(1 << shift);
-    let most = TILE.min(widest).ilog2() as usize;
+fn tile_shift(tile: usize, rows: usize, columns: usize, widest: usize) -> usize {
+    let covered = |shift: usize| rows.next_multiple_of(tile >> shift) * columns.next_multiple_of(1 << shift);
+    let most = tile.min(widest).ilog2() as usize;
     // Narrower than a warp only where the array is.
     let shifts = (columns.next_power_of_two().ilog2() as usize).min(5).min(most)..=most;
     let least = shifts.clone().map(covered).min().unwrap_or(0);

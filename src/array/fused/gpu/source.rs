@@ -1,6 +1,6 @@
 //! The WGSL that is particular to one program. Lengths, offsets and numbers are uniforms, so it serves for any.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use crate::array::fused::Fold;
 use crate::array::fused::program::{Program, Step};
@@ -12,18 +12,16 @@ pub const SETTINGS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub enum Ending {
-    Store,
+    /// A thread stores `each` values, or vectors of four.
+    Store { each: usize, in_fours: bool },
     /// The space's first `kept` axes are kept, and the rest reduced.
-    Fold {
-        fold: Fold,
-        kept: usize,
-    },
+    Fold { fold: Fold, kept: usize },
 }
 
 /// A whole shader, from what [`generate`] gave.
 pub fn complete(generated: &str, ending: Ending) -> String {
     let main = match ending {
-        Ending::Store => include_str!("../../../../shaders/fused_map.wgsl"),
+        Ending::Store { .. } => include_str!("../../../../shaders/fused_map.wgsl"),
         Ending::Fold { .. } => include_str!("../../../../shaders/fused_fold.wgsl"),
     };
     [generated, main, include_str!("../../../../shaders/fused_functions.wgsl")].concat()
@@ -38,72 +36,123 @@ pub fn constants(program: &Program) -> impl Iterator<Item = u32> {
     })
 }
 
-/// Declares the bindings, `Value`, `value_at` and `place_of`; and for a fold, `KEPT`, `nothing` and `merged`.
+/// Adds a line to a shader's text.
+macro_rules! add_line {
+    ($text:expr, $($format:tt)*) => { writeln!($text, $($format)*).expect("a string takes any text") };
+}
+
+/// Declares the bindings, `Value`, `value_at` and `place_of`; and `EACH`, or `KEPT`, `nothing` and `merged`.
 pub fn generate(program: &Program, ending: Ending, space: &Space, inputs: usize) -> String {
     let mut text = String::with_capacity(2048);
-    let mut line =
-        |line: std::fmt::Arguments| text.write_fmt(line).and_then(|()| text.write_char('\n')).unwrap_or(());
-    let (rank, dtype, steps) = (space.lengths.len(), program.dtype(), &program.steps);
-    line(format_args!(
+    let (rank, dtype, last) = (space.lengths.len(), program.dtype(), space.walks.len() - 1);
+    let in_fours = matches!(ending, Ending::Store { in_fours: true, .. });
+    let is_vector = |walk: usize| in_fours && space.walks[walk].strides[rank - 1] != 0;
+    let element =
+        |dtype, walk| if is_vector(walk) { format!("vec4<{}>", stored(dtype)) } else { stored(dtype).into() };
+    let offset = |walk: usize| {
+        fmt::from_fn(move |f| {
+            write!(f, "u.offset{walk}")?;
+            (0..rank).try_for_each(|axis| write!(f, " + i[{axis}] * u.stride{walk}_{axis}"))
+        })
+    };
+    add_line!(
+        text,
         "const RANK = {rank}; alias Index = array<u32, RANK>; alias Value = {};",
-        stored(dtype)
-    ));
-    line(format_args!(
+        element(dtype, last)
+    );
+    declare_uniforms(&mut text, program, space);
+    for (input, walk) in (0..inputs).filter_map(|input| program.loads().find(|load| load.0 == input)) {
+        let element = element(source_type(program, input), walk);
+        add_line!(text, "@group(0) @binding({}) var<storage> input{input}: array<{element}>;", input + 1);
+    }
+    add_line!(text, "@group(0) @binding({}) var<storage, read_write> output: array<Value>;", inputs + 1);
+    add_line!(text, "fn place_of(i: Index) -> u32 {{ return {}; }}", offset(last));
+
+    add_line!(text, "fn value_at(i: Index) -> Value {{");
+    for (source, walk) in program.loads() {
+        add_line!(text, "let at{walk} = input{source}[{}];", offset(walk));
+    }
+    for walk in positions(program) {
+        add_line!(text, "let at{walk} = {};", offset(walk));
+    }
+    text += "return Value(";
+    for lane in &[".x", ".y", ".z", ".w"][..if in_fours { 4 } else { 1 }] {
+        text += "value_of(";
+        for walk in program.loads().map(|load| load.1).chain(positions(program)) {
+            add_line!(text, "at{walk}{},", if is_vector(walk) { lane } else { "" });
+        }
+        text += "),";
+    }
+    text += ");\n}\n";
+    declare_steps(&mut text, program);
+
+    match ending {
+        Ending::Store { each, .. } => add_line!(text, "const EACH = {each}u;"),
+        Ending::Fold { fold, kept } => {
+            let (nothing, merged) = merging(fold, dtype);
+            add_line!(text, "const KEPT = {kept};\nfn nothing() -> Value {{ return {nothing}; }}");
+            add_line!(text, "fn merged(a: Value, b: Value) -> Value {{ return {merged}; }}");
+        }
+    }
+    text
+}
+
+fn positions(program: &Program) -> impl Iterator<Item = usize> {
+    program
+        .steps
+        .iter()
+        .filter_map(|step| if let Step::Position { walk } = step.0 { Some(walk) } else { None })
+}
+
+/// A program that only reads partial totals has no array for a source.
+fn source_type(program: &Program, source: usize) -> DType {
+    program.sources.get(source).map_or(program.dtype(), |source| source.dtype)
+}
+
+fn declare_uniforms(text: &mut String, program: &Program, space: &Space) {
+    add_line!(
+        text,
         "struct Uniforms {{ @size({}) settings: Settings, axes: array<Axis, RANK>,",
         4 * SETTINGS
-    ));
+    );
     for walk in 0..space.walks.len() {
-        line(format_args!("offset{walk}: u32,"));
-        (0..rank).for_each(|axis| line(format_args!("stride{walk}_{axis}: u32,")));
+        add_line!(text, "offset{walk}: u32,");
+        (0..space.lengths.len()).for_each(|axis| add_line!(text, "stride{walk}_{axis}: u32,"));
     }
-    for (number, &(_, dtype)) in steps.iter().enumerate().filter(|each| matches!(each.1.0, Step::Constant(_)))
-    {
-        line(format_args!("number{number}: {},", stored(dtype)));
+    for (number, &(step, dtype)) in program.steps.iter().enumerate() {
+        if let Step::Constant(_) = step {
+            add_line!(text, "number{number}: {},", stored(dtype));
+        }
     }
-    line(format_args!("}}\n@group(0) @binding(0) var<uniform> u: Uniforms;"));
-    for input in 0..inputs {
-        let element = stored(program.sources.get(input).map_or(dtype, |source| source.dtype));
-        line(format_args!("@group(0) @binding({}) var<storage> input{input}: array<{element}>;", input + 1));
-    }
-    line(format_args!("@group(0) @binding({}) var<storage, read_write> output: array<Value>;", inputs + 1));
+    add_line!(text, "}}\n@group(0) @binding(0) var<uniform> u: Uniforms;");
+}
 
-    let offset = |walk: usize| {
-        (0..rank)
-            .fold(format!("u.offset{walk}"), |sum, axis| format!("{sum} + i[{axis}] * u.stride{walk}_{axis}"))
-    };
-    line(format_args!("fn place_of(i: Index) -> u32 {{ return {}; }}", offset(space.walks.len() - 1)));
-    line(format_args!("fn value_at(i: Index) -> Value {{"));
-    for (number, &(step, to)) in steps.iter().enumerate() {
-        let from = step.operands().last().map_or(to, |operand| steps[operand].1);
+/// `value_of` takes what each walk has reached.
+fn declare_steps(text: &mut String, program: &Program) {
+    text.push_str("fn value_of(");
+    program
+        .loads()
+        .for_each(|(source, walk)| add_line!(text, "at{walk}: {},", stored(source_type(program, source))));
+    positions(program).for_each(|walk| add_line!(text, "at{walk}: u32,"));
+    add_line!(text, ") -> {} {{", stored(program.dtype()));
+    for (number, &(step, to)) in program.steps.iter().enumerate() {
         let truth = if to == DType::Bool { " != 0u" } else { "" };
         let value = match step {
             Step::Constant(_) => format!("u.number{number}{truth}"),
-            Step::Position { walk } => offset(walk),
-            Step::Load { source, walk, part } => {
-                if part == 0 {
-                    line(format_args!("let loaded{walk} = input{source}[{}];", offset(walk)));
-                }
-                let is_complex =
-                    program.sources.get(source).map_or(dtype, |source| source.dtype).is_complex();
-                format!("loaded{walk}{}{truth}", if is_complex { [".x", ".y"][part] } else { "" })
+            Step::Load { source, walk, part } if source_type(program, source).is_complex() => {
+                format!("at{walk}[{part}]")
             }
+            Step::Load { walk, .. } | Step::Position { walk } => format!("at{walk}{truth}"),
             Step::Convert(a) if to == DType::Bool => format!("!(r{a} == 0.0)"),
             Step::Convert(a) => format!("{}(r{a})", stored(to)),
             Step::Choose(mask, yes, no) => format!("select(r{no}, r{yes}, r{mask})"),
             Step::Unary(op, a) => format!("{}(r{a})", unary(op)),
-            Step::Binary(op, a, b) => binary(op, from, a, b),
+            Step::Binary(op, a, b) => binary(op, program.steps[b].1, a, b),
         };
-        line(format_args!("let r{number} = {value};"));
+        add_line!(text, "let r{number} = {value};");
     }
     let results: Vec<String> = program.results.iter().map(|result| format!("r{result}")).collect();
-    line(format_args!("return Value({});\n}}", results.join(", ")));
-
-    if let Ending::Fold { fold, kept } = ending {
-        let (nothing, merged) = merging(fold, dtype);
-        line(format_args!("const KEPT = {kept};\nfn nothing() -> Value {{ return {nothing}; }}"));
-        line(format_args!("fn merged(a: Value, b: Value) -> Value {{ return {merged}; }}"));
-    }
-    text
+    add_line!(text, "return {}({});\n}}", stored(program.dtype()), results.join(", "));
 }
 
 /// Masks, counts and positions are u32.

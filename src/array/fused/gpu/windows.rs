@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::array::fused::program::{Program, Step};
+use crate::array::fused::program::Program;
 use crate::array::fused::space::Space;
 use crate::array::pages::Pages;
 use crate::error::{Error, Result};
@@ -31,11 +31,7 @@ pub fn each_piece(
         program.sources.iter().map(|source| source.pages(runtime, &target.gpu)).chain([Ok(target.clone())]);
     let mut operands =
         pages.map(|pages| Ok(Operand { pages: pages?, walks: Vec::new() })).collect::<Result<Vec<_>>>()?;
-    for &(step, _) in &program.steps {
-        if let Step::Load { source, walk, part: 0 } = step {
-            operands[source].walks.push(walk);
-        }
-    }
+    program.loads().for_each(|(source, walk)| operands[source].walks.push(walk));
     operands[program.sources.len()].walks.push(space.walks.len() - 1);
 
     let mut waiting = vec![(space.clone(), true)];
