@@ -53,7 +53,7 @@ let coulomb = kernel(`
     }
 `);
 
-print(`${charges.len()} charges: from ${round(potential.min())} V to ${round(potential.max())} V`);
+print(`${charges.len()} charges: from ${round(potential.min()).to_int()} V to ${round(potential.max()).to_int()} V`);
 if has_gpu() {
     let again = coulomb.launch(#{ charges: charges, height: height, k: COULOMB }, #{ like: grid });
     assert_close(again, potential);

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::runtime::gpu::Gpu;
 use crate::runtime::{Runtime, lock};
 
-const SECONDS_A_DISPATCH: f64 = 0.05;
+const SECONDS_A_DISPATCH: f64 = 0.1;
 /// Fewer elements would leave most of a GPU idle, and end no sooner.
 const FEWEST_ELEMENTS: usize = 1 << 14;
 const MOST_GROWTH: usize = 8;
@@ -34,7 +34,7 @@ impl Pace {
                 .step_by(length)
                 .try_for_each(|first| dispatch(first..count.min(first + length)));
         }
-        let (mut first, mut length, mut slowest) = (0, FEWEST_ELEMENTS, most);
+        let (mut first, mut length, mut longest, mut cap) = (0, FEWEST_ELEMENTS, 0, most);
         gpu.finish(runtime)?;
         while first < count {
             let (run, start) = (first..count.min(first + length), Instant::now());
@@ -43,13 +43,14 @@ impl Pace {
             let seconds = start.elapsed().as_secs_f64();
             let affordable =
                 ((run.len() as f64 * SECONDS_A_DISPATCH / seconds) as usize).clamp(FEWEST_ELEMENTS, most);
-            // A brief run shows mostly the cost of waiting, and the first may include the driver's compiling.
-            if first > 0 && seconds > SECONDS_A_DISPATCH / 4.0 {
-                slowest = slowest.min(affordable);
+            longest = longest.max(affordable);
+            // The first run may include the driver's compiling.
+            if first > 0 && seconds > SECONDS_A_DISPATCH {
+                cap = cap.min(affordable);
             }
             (first, length) = (run.end, affordable.min(length * MOST_GROWTH));
         }
-        *lock(&self.0) = Some((work, slowest));
+        *lock(&self.0) = Some((work, longest.min(cap)));
         Ok(())
     }
 }

@@ -1,14 +1,15 @@
 //! faer's products, cut into pieces for our threads.
 
+use faer::linalg::matmul::{dot::inner_prod, matmul};
 use faer::traits::ComplexField;
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Accum, Conj, Mat, MatMut, MatRef, Par};
 use ndarray::LinalgScalar;
 use num_complex::{Complex32, Complex64};
 use rayon::prelude::*;
 
 use super::{Plan, place_in_batch};
 use crate::array::{Array, DType, Element, blank};
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 
 /// Multiplications that are worth a thread's waking.
@@ -19,6 +20,8 @@ const MOST_TERMS: usize = 1 << 32;
 const LONGEST_SUM: usize = 1 << 14;
 /// Elements of a result that is cheaper to make twice than to cut.
 const SMALL_RESULT: usize = 1 << 14;
+/// faer multiplies a matrix by a vector a column at a time, which is slow for shorter columns than this.
+const FEWEST_ROWS: usize = 16;
 
 /// A type that faer has kernels for.
 pub trait Dense: Element + ComplexField + LinalgScalar {}
@@ -98,7 +101,14 @@ pub fn multiply<T: Dense>(
     let terms = (rows * columns).saturating_mul(inner);
     let is_deep = rows * columns <= SMALL_RESULT && inner > LONGEST_SUM;
     if !is_deep && terms <= if threads > 1 { FEWEST_TERMS } else { MOST_TERMS } {
-        faer::linalg::matmul::matmul(c, accum, a, b, factor, Par::Seq);
+        if columns == 1 && rows < FEWEST_ROWS && inner >= FEWEST_ROWS {
+            for row in 0..rows {
+                let sum = factor * inner_prod(a.row(row), Conj::No, b.col(0), Conj::No);
+                c[(row, 0)] = if accum == Accum::Add { c[(row, 0)] + sum } else { sum };
+            }
+        } else {
+            matmul(c, accum, a, b, factor, Par::Seq);
+        }
         return Ok(());
     }
     let shares = [threads.div_ceil(2), (threads / 2).max(1)];
@@ -150,7 +160,7 @@ fn integers(
             }
         }
         if overflowed {
-            crate::error::bail!("the product is too large for int64"; hint: "convert with astype(\"float64\")");
+            bail!("the product is too large for int64"; hint: "convert with astype(\"float64\")");
         }
         Ok(())
     };

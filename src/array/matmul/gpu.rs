@@ -38,49 +38,33 @@ struct Sizes {
     neighbours: u32,
 }
 
+/// The constants of shaders/matmul_tiled.wgsl. Both choices fit WebGPU's least limits.
 #[derive(Clone, Copy, Debug)]
 struct Tiling {
-    down: usize,
-    across: usize,
-    tall: usize,
-    wide: usize,
+    blocks: usize,
     depth: usize,
-    stages: usize,
 }
 
 impl Tiling {
-    const SMALL: Self = Self { down: 16, across: 16, tall: 1, wide: 1, depth: 16, stages: 1 };
+    const SMALL: Self = Self { blocks: 1, depth: 16 };
+    /// A fifth faster for each element, where there are tiles enough to fill a large GPU.
+    const LARGE: Self = Self { blocks: 2, depth: 8 };
 
-    fn large(gpu: &Gpu) -> Self {
-        let roomy = gpu.limits.max_compute_workgroup_storage_size > 16 << 10;
-        Self { tall: 2, wide: 2, depth: 8, stages: if roomy { 2 } else { 1 }, ..Self::SMALL }
-    }
-
-    fn shape(self) -> [usize; 2] {
-        [4 * self.down * self.tall, 4 * self.across * self.wide]
+    fn side(self) -> usize {
+        64 * self.blocks
     }
 
     fn tiles(self, plan: &Plan) -> usize {
-        let [rows, columns] = self.shape();
-        plan.batches() * plan.rows.div_ceil(rows) * plan.columns.div_ceil(columns)
+        plan.batches() * plan.rows.div_ceil(self.side()) * plan.columns.div_ceil(self.side())
     }
 
     /// Elements that are summed, whether or not they are in the result.
     fn area(self, plan: &Plan) -> usize {
-        self.tiles(plan) * self.shape().iter().product::<usize>()
+        self.tiles(plan) * self.side().pow(2)
     }
 
     fn source(self) -> String {
-        let Self { down, across, tall, wide, depth, stages } = self;
-        let constants = [
-            ("DOWN", down),
-            ("ACROSS", across),
-            ("TALL", tall),
-            ("WIDE", wide),
-            ("DEPTH", depth),
-            ("STAGES", stages),
-        ];
-        constants.map(|(name, value)| format!("const {name} = {value}u;\n")).concat() + TILED
+        format!("const BLOCKS = {}u;\nconst DEPTH = {}u;\n{TILED}", self.blocks, self.depth)
     }
 }
 
@@ -100,7 +84,7 @@ struct Launch {
 impl Launch {
     fn new(gpu: &Gpu, plan: &Plan) -> Self {
         let count = plan.batches() * plan.rows * plan.columns;
-        let large = Tiling::large(gpu);
+        let large = Tiling::LARGE;
         let is_thin = Tiling::SMALL.area(plan) >= 12 * count;
         let is_large = 4 * large.area(plan) <= 5 * Tiling::SMALL.area(plan) && large.tiles(plan) >= 200;
         let tiling = (!is_thin).then_some(if is_large { large } else { Tiling::SMALL });
@@ -109,7 +93,7 @@ impl Launch {
         let lanes =
             if is_thin { (plan.inner / 8).next_power_of_two().min(THIN_THREADS / neighbours) } else { 1 };
         let (groups, area, enough_groups, shortest) = match tiling {
-            Some(tiling) => (tiling.tiles(plan), tiling.shape().iter().product(), 256, 256),
+            Some(tiling) => (tiling.tiles(plan), tiling.side().pow(2), 256, 256),
             None => (count.div_ceil(THIN_THREADS / lanes), THIN_THREADS / lanes, 2048, 32 * lanes),
         };
         // With few elements to make, the sums are cut so that a large GPU has enough to do.

@@ -55,7 +55,7 @@ fn a_product_past_the_binding_limit_is_cut_along_any_axis() {
 #[test]
 fn large_tiles_are_right_at_their_ragged_edges() {
     for runtime in testing::devices() {
-        check(&runtime, &[33, 250, 19], &[33, 19, 243], DType::Float32);
+        check(&runtime, &[50, 250, 19], &[50, 19, 243], DType::Float32);
     }
 }
 
