@@ -18,6 +18,8 @@ const THIN: &str = include_str!("../../../shaders/matmul_thin.wgsl");
 const THIN_THREADS: usize = 256;
 /// Terms that one thread adds into one sum. More would lose digits, and make a workgroup run long.
 const LONGEST_SUM: usize = 1 << 14;
+/// Mesa's software adapter ends a thread's loops after 65,535 turns, counting inner ones that it has not unrolled.
+const LONGEST_SUM_IN_SOFTWARE: usize = 1 << 11;
 const MOST_GROUPS: usize = 65_535;
 
 /// Mirrors `Sizes` in shaders/matmul.wgsl.
@@ -99,7 +101,8 @@ impl Launch {
         // With few elements to make, the sums are cut so that a large GPU has enough to do.
         let room = gpu.binding_limit() as usize / (4 * count);
         let shares = (enough_groups / groups).min(plan.inner / shortest).min(room).max(1);
-        let share = plan.inner.div_ceil(shares).next_multiple_of(32).min(LONGEST_SUM * lanes);
+        let longest = if gpu.is_software { LONGEST_SUM_IN_SOFTWARE } else { LONGEST_SUM };
+        let share = plan.inner.div_ceil(shares).next_multiple_of(32).min(longest * lanes);
         Self { tiling, lanes, neighbours, groups, area, share }
     }
 
