@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::error::ErrorKind::InvalidValue;
 use clap::{Args, Parser, Subcommand};
 
+use super::bench::Bench;
 use crate::runtime::Device;
 
 #[derive(Parser)]
@@ -47,6 +48,8 @@ pub enum Command {
     Info { file: PathBuf },
     /// List the processors that can do the work
     Devices,
+    /// Time the same work on the CPU, the GPU and both
+    Bench(Bench),
 }
 
 #[derive(Args)]

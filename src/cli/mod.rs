@@ -1,5 +1,6 @@
 //! The `undula` command.
 
+mod bench;
 mod line;
 mod parameters;
 mod repl;
@@ -16,9 +17,10 @@ use crate::script::{Diagnostic, Interpreter, Source, on_large_stack};
 use line::{Command, Line};
 use terminal::Terminal;
 
-const DEMOS: [(&str, &str); 2] = [
+const DEMOS: [(&str, &str); 3] = [
     ("pstm", include_str!("../../scripts/pstm.rhai")),
     ("coulomb", include_str!("../../scripts/coulomb.rhai")),
+    ("spectrum", include_str!("../../scripts/spectrum.rhai")),
 ];
 const INTERRUPTED: u8 = 130;
 
@@ -120,6 +122,7 @@ impl Session {
             }
             Some(Command::Info { file }) => Some(formats::info(&self.runtime, file)?.trim_end().to_owned()),
             Some(Command::Devices) => Some(self.runtime.describe_devices()?.trim_end().to_owned()),
+            Some(Command::Bench(bench)) => return bench.run(self),
         };
         result.inspect(|text| self.print(text));
         Ok(())

@@ -1,6 +1,7 @@
 //! Results on standard output; notices, warnings, progress and the profile on standard error.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,7 @@ const BAR_DELAY: Duration = Duration::from_millis(500);
 const LOG_INTERVALS: [Duration; 2] = [Duration::from_secs(10), Duration::from_secs(300)];
 
 pub struct Terminal {
-    quiet: bool,
+    quiet: AtomicBool,
     is_terminal: bool,
     started: Instant,
     work: Mutex<Option<Work>>,
@@ -39,13 +40,18 @@ impl Drop for Work {
 impl Terminal {
     pub fn new(quiet: bool, profile: bool) -> Self {
         Self {
-            quiet,
+            quiet: quiet.into(),
             is_terminal: io::stderr().is_terminal(),
             started: Instant::now(),
             work: Mutex::default(),
             timings: profile.then(Mutex::default),
             output_failure: OnceLock::new(),
         }
+    }
+
+    /// From now on, as with `--quiet`.
+    pub fn hush(&self) {
+        self.quiet.store(true, Ordering::Relaxed);
     }
 
     /// A line of results.
@@ -103,7 +109,7 @@ impl Reporter for Terminal {
         match event {
             Event::Warning(text) => self.say(&format!("warning: {text}")),
             Event::Finished(timing) => self.timings.iter().for_each(|all| lock(all).push(timing.clone())),
-            _ if self.quiet => {}
+            _ if self.quiet.load(Ordering::Relaxed) => {}
             Event::Notice(text) => self.say(text),
             Event::Progress { label, done, total } => self.advance(label, done, total),
             Event::ProgressEnded => *lock(&self.work) = None,

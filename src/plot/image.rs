@@ -31,7 +31,8 @@ pub fn draw(runtime: &Runtime, mut section: Section<'_>, options: &Options, room
     }
     section.lay_x_across();
     section.crop(options.across.limits, options.up.limits)?;
-    let is_map = section.down.label == "y" && !section.down.unit.is_empty();
+    let is_map =
+        ["y", "y wavenumber"].contains(&section.down.label.as_str()) && !section.down.unit.is_empty();
     let rises = options.origin.map_or(is_map, |origin| origin == Origin::Lower);
     let across = section.ruler_across(options.across.label.as_deref());
     let down = Ruler::along(&section.down, options.up.label.as_deref(), section.samples, rises);

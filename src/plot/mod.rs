@@ -61,7 +61,7 @@ impl Panel {
     fn draw(&self, runtime: &Runtime, room: Room, path: &Path) -> Result<Canvas> {
         let options = &self.options;
         options.check()?;
-        let section = |subject| Section::of(runtime, subject, options.key.as_deref());
+        let section = |subject| Section::of(runtime, subject, options);
         let mut sections = self.subjects.iter().map(section).collect::<Result<Vec<_>>>()?;
         for part in sections.iter().filter_map(|section| section.part.as_ref()) {
             runtime.notice(format!("{} shows {part}", path.display()));

@@ -4,12 +4,14 @@ use std::collections::{BTreeSet, HashSet};
 
 use ndarray::{ArcArray, Ix2, s};
 
+use super::Options;
 use super::ruler::Ruler;
 use crate::array::{self, Array, Axis, DType, Index, Selection, UnaryOp};
 use crate::error::{Result, bail};
 use crate::formats::Data;
 use crate::runtime::Runtime;
 use crate::runtime::units::rounded;
+use crate::signal::fft;
 use crate::traces::Traces;
 
 /// Traces side by side, of which none has been read yet. There is at least one sample.
@@ -51,11 +53,14 @@ pub fn drawable(value: f64) -> f64 {
 }
 
 impl<'a> Section<'a> {
-    pub fn of(runtime: &Runtime, subject: &'a Data, key: Option<&str>) -> Result<Self> {
+    pub fn of(runtime: &Runtime, subject: &'a Data, options: &Options) -> Result<Self> {
         match subject {
-            Data::Traces(traces) => Self::of_traces(runtime, traces, key),
-            Data::Array(_) if key.is_some() => {
+            Data::Traces(traces) => Self::of_traces(runtime, traces, options.key.as_deref()),
+            Data::Array(_) if options.key.is_some() => {
                 bail!("`key` names a header, and an array has none"; hint: "label an array's axes with with_axes")
+            }
+            Data::Array(array) if options.x.is_empty() => {
+                Self::of_array(runtime, &in_rising_order(runtime, array)?)
             }
             Data::Array(array) => Self::of_array(runtime, array),
         }
@@ -179,7 +184,7 @@ impl<'a> Section<'a> {
     /// Turns a matrix that is indexed `[y, x]`, as photographs are.
     pub fn lay_x_across(&mut self) {
         let Across::Axis(across) = &mut self.across else { return };
-        if ["x", "column"].contains(&self.down.label.as_str()) {
+        if ["x", "x wavenumber", "column"].contains(&self.down.label.as_str()) {
             match &mut self.source {
                 Source::Traces(_) => return,
                 Source::Singles(matrix) => matrix.swap_axes(0, 1),
@@ -244,6 +249,22 @@ impl<'a> Section<'a> {
         }
         Ok(values.into_iter().map(drawable).collect())
     }
+}
+
+/// A transform puts the negative frequencies after the positive ones, and a picture needs them before.
+/// Where only some of each are there, the negative ones are shown at their aliases.
+fn in_rising_order(runtime: &Runtime, array: &Array) -> Result<Array> {
+    let is_as_transformed = |&number: &usize| {
+        let (axis, length) = (&array.axes()[number], array.shape()[number]);
+        let is_whole =
+            axis.signal.as_ref().is_some_and(|signal| signal.is_two_sided && signal.length == length);
+        is_whole && axis.origin == 0.0
+    };
+    let along: Vec<usize> = (0..array.shape().len()).filter(is_as_transformed).collect();
+    let array = fft::shift(runtime, array, &along, false)?;
+    let even = |axis: &Axis| Axis::new(&axis.label, &axis.unit, axis.coordinate(0), axis.step);
+    let axes = array.axes().iter().map(even).collect();
+    array.with_axes(axes)
 }
 
 /// The positions of an axis that lie within the limits. The axis then starts at the first.

@@ -116,3 +116,35 @@ fn ctrl_c_stops_a_loop_or_a_migration_and_cannot_be_caught() {
         Run::after_ctrl_c(started(&Folder::new(), code)).fails(130, "interrupted");
     }
 }
+
+#[test]
+fn the_bench_times_each_row_and_checks_the_gpu() {
+    let folder = Folder::new();
+    let table = folder.run_line("bench --device cpu --size 0.01").succeeds().out;
+    for name in ["sum(x*y)", "fft of 1501", "convolve, 9 x 9", "matmul", "stencil", "migrate"] {
+        assert!(table.lines().any(|line| line.starts_with(name) && line.ends_with(" ms")), "{table}");
+    }
+    folder.run_line("bench fourier --device cpu").fails(2, "fft of 1024");
+    folder.run_line("bench --size 0").fails(2, "from 0.01");
+    if folder.run_line("devices").succeeds().out.contains("No GPU adapter") {
+        return crate::testing::skip("no GPU adapter was found");
+    }
+    let table = folder.run_line("bench sum --device gpu --size 0.01").succeeds().out;
+    assert!(table.lines().any(|line| line.starts_with("sum(x*y)") && line.contains("as GPU")), "{table}");
+}
+
+#[test]
+fn the_spectrum_demo_keeps_one_tone_of_a_table_and_removes_another() {
+    let tone = |hertz: f64, k: i32| (std::f64::consts::TAU * hertz * 0.002 * f64::from(k)).sin();
+    let table: String =
+        (0..2000).map(|k| format!("{},{}\n", tone(25.0, k), tone(25.0, k) + tone(90.0, k))).collect();
+    let folder = Folder::with("in.csv", table);
+    folder.run_line("demo spectrum --input in.csv").fails(1, "--dt");
+    folder.run_line("demo spectrum --input in.csv --dt 0.002 --corners 0,0,300,400").fails(1, "Nyquist");
+    folder.run_line("demo spectrum --input in.csv --dt 0.002 --output out.csv").succeeds();
+    folder
+        .script(r#"assert_close(read("out.csv")[[500..1500, 1]], read("in.csv")[[500..1500, 0]], 1e-3);"#)
+        .succeeds();
+    folder.run_line("demo spectrum").succeeds();
+    assert_eq!(folder.files(), ["filtered.npy", "in.csv", "out.csv", "spectrum.png"]);
+}

@@ -57,6 +57,7 @@ fn a_cell_with_no_value_is_nan_with_a_warning() {
         desk.assert_warned("NaN; the first is on line 3");
     }
     let desk = Desk::new();
+    assert_eq!(table(&desk, "1,,2\n3,,4\n", &ReadOptions::default()).0, [2, 3]);
     assert_eq!(table(&desk, "v\n1\n\n3\n", &ReadOptions::default()).1, [1.0, 3.0]);
     desk.assert_warned("left out; the first is line 3");
 }
@@ -81,7 +82,7 @@ fn what_is_damaged_or_ambiguous_is_refused_by_line() {
         ("1,5\n2,05\n", "line 2: `2,05`"),
         ("a,b\n", "no numbers"),
         ("", "no numbers"),
-        ("1\0,\02\0", "not UTF-8 text"),
+        ("1\x00,\x002\x00", "not UTF-8 text"),
     ];
     for (text, words) in cases {
         assert_refused(desk.array("t.csv", text, &ReadOptions::default()), &["t.csv", words]);

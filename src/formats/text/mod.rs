@@ -83,7 +83,7 @@ pub fn read(runtime: &Runtime, file: &SharedFile, options: &ReadOptions) -> Resu
             hint: "say which, with #{{ delimiter: \",\" }} or #{{ decimal: \",\" }}");
     }
     table.numbers.check()?;
-    let (values, names) = table.finish(runtime, file);
+    let (values, names) = table.finish(runtime, file, delimiter);
     let count = values.len() as i64;
     let shape = match &options.shape {
         Some(shape) => shape.clone(),
@@ -156,13 +156,23 @@ impl Table {
         Ok(())
     }
 
-    /// The values row by row, and each column's name. A column with neither a name nor text is only a margin.
-    fn finish(mut self, runtime: &Runtime, file: &SharedFile) -> (Vec<f64>, Vec<String>) {
+    /// The values row by row, and each column's name. A column with neither a name nor text is dropped
+    /// if it is a margin, or may be tabs that line the others up.
+    fn finish(
+        mut self,
+        runtime: &Runtime,
+        file: &SharedFile,
+        delimiter: Delimiter,
+    ) -> (Vec<f64>, Vec<String>) {
         let heading = self.heading.as_ref().filter(|heading| heading.cells.len() >= self.width);
         let name = |k: usize| heading.and_then(|row| row.cells.get(self.columns[k])).unwrap_or_default();
         let all = 0..self.columns.len();
-        let is_kept: Vec<bool> =
-            all.clone().map(|k| self.is_filled[k] || !name(k).is_empty() || !self.is_whole).collect();
+        let is_used = |k: &usize| self.is_filled[*k] || !name(*k).is_empty() || !self.is_whole;
+        let inside = all.clone().find(is_used).unwrap_or(0)..=all.clone().rfind(is_used).unwrap_or(0);
+        let is_kept: Vec<bool> = all
+            .clone()
+            .map(|k| if delimiter == Delimiter::TAB { is_used(&k) } else { inside.contains(&k) })
+            .collect();
         let kept = all.filter(|&k| is_kept[k]);
         if let Some(line) = kept.clone().filter_map(|k| self.first_gaps[k]).min() {
             runtime.warn(format!(
