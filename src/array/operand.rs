@@ -93,7 +93,7 @@ pub(super) fn promoted(types: impl Iterator<Item = DType>) -> DType {
 }
 
 /// The type in which operands are combined.
-pub(super) fn common_type<'a>(operands: impl IntoIterator<Item = &'a Operand> + Copy) -> DType {
+pub fn common_type<'a>(operands: impl IntoIterator<Item = &'a Operand> + Copy) -> DType {
     let types =
         |weak| operands.into_iter().filter(move |each| each.weak == weak).map(|each| each.array.dtype());
     let strong = promoted(types(false));

@@ -17,9 +17,10 @@ use crate::script::{Diagnostic, Interpreter, Source, on_large_stack};
 use line::{Command, Line};
 use terminal::Terminal;
 
-const DEMOS: [(&str, &str); 3] = [
+const DEMOS: [(&str, &str); 4] = [
     ("pstm", include_str!("../../scripts/pstm.rhai")),
     ("coulomb", include_str!("../../scripts/coulomb.rhai")),
+    ("denoise", include_str!("../../scripts/denoise.rhai")),
     ("spectrum", include_str!("../../scripts/spectrum.rhai")),
 ];
 const INTERRUPTED: u8 = 130;

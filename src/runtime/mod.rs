@@ -68,8 +68,8 @@ pub struct Runtime(Arc<Shared>);
 struct Shared {
     settings: Settings,
     device: Mutex<Device>,
-    interrupted: AtomicBool,
-    pool: OnceLock<Result<rayon::ThreadPool>>,
+    interrupted: Arc<AtomicBool>,
+    pool: Arc<OnceLock<Result<rayon::ThreadPool>>>,
     threads: OnceLock<usize>,
     memory: OnceLock<u64>,
     adapters: OnceLock<Vec<devices::Candidate>>,
@@ -90,8 +90,8 @@ impl Runtime {
         Self(Arc::new(Shared {
             device: Mutex::new(settings.device),
             settings,
-            interrupted: AtomicBool::new(false),
-            pool: OnceLock::new(),
+            interrupted: Arc::default(),
+            pool: Arc::default(),
             threads: OnceLock::new(),
             memory: OnceLock::new(),
             adapters: OnceLock::new(),
@@ -99,6 +99,15 @@ impl Runtime {
             cache: Cache::new(64),
             said: Mutex::default(),
         }))
+    }
+
+    /// For array work on one of many blocks: this engine's threads and interruption, with no GPU and no reports.
+    pub fn for_blocks(&self) -> Self {
+        let mut runtime =
+            Self::new(Settings { device: Device::Cpu, reporter: None, ..self.0.settings.clone() });
+        let shared = Arc::get_mut(&mut runtime.0).expect("it is new");
+        (shared.pool, shared.interrupted) = (self.0.pool.clone(), self.0.interrupted.clone());
+        runtime
     }
 
     pub fn device(&self) -> Device {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::rows::Rows;
-use super::{SampleSource, SampleStore, Sampling, Traces, delay_onto};
+use super::{SampleSource, SampleStore, Sampling, TraceOptions, Traces, delay_onto};
+use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 
@@ -30,6 +31,48 @@ impl Traces {
             input.read_samples(rows, samples)?;
             samples.iter_mut().for_each(|sample| *sample = operation(*sample));
             Ok(())
+        })
+    }
+
+    /// Applies `operation` to blocks `[trace, time]`. It must treat each trace alone, and may change the time axis.
+    /// It is first given a block of no traces, to be checked and to show that axis.
+    pub fn map_blocks(
+        &self,
+        runtime: &Runtime,
+        operation: impl Fn(&Runtime, &Array) -> Result<Array> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let (input, count, axis) = (self.samples_only(), self.sampling.count, self.sampling.axis());
+        let apply = move |runtime: &Runtime, rows: &[usize]| {
+            let mut samples = vec![0.0_f32; rows.len() * count];
+            input.read_samples(rows, &mut samples)?;
+            let axes = vec![Axis::default(), axis.clone()];
+            operation(runtime, &Array::from_shape(&[rows.len(), count], samples)?.with_axes(axes)?)
+        };
+        let (sampling, quiet) = (self.sampling_of(&apply(runtime, &[])?)?, runtime.for_blocks());
+        self.record(runtime, sampling, self.recorded, move |rows, samples| {
+            let block = apply(&quiet, rows)?.host::<f32>(&quiet)?;
+            samples.copy_from_slice(block.as_slice().expect("host values are in row-major order"));
+            Ok(())
+        })
+    }
+
+    /// These headers with other samples, `[trace, time]` on the time axis that the array has.
+    pub fn with_samples(&self, samples: &Array) -> Result<Self> {
+        let sampling = self.sampling_of(samples)?;
+        let plain = samples.clone().with_axes(vec![Axis::default(); 2])?;
+        let Self { samples, .. } = Self::from_array(&plain, TraceOptions::default())?;
+        Ok(Self { samples, sampling, recorded: 0, ..self.clone() })
+    }
+
+    /// The sampling of an array that was made from these traces.
+    fn sampling_of(&self, samples: &Array) -> Result<Sampling> {
+        let (count, axis) = (samples.shape()[1], &samples.axes()[1]);
+        if count == 0 {
+            bail!("the traces would have no samples left");
+        }
+        Ok(match self.sampling.dt {
+            Some(_) => Sampling { count, dt: Some(axis.step), t0: axis.origin, ..self.sampling.clone() },
+            None => Sampling { count, ..self.sampling.clone() },
         })
     }
 

@@ -13,7 +13,9 @@ macro_rules! scripts {
     )*};
 }
 
-scripts!(arrays, calls, fourier, kernels, limits, linear, messages, numbers, ordering, pictures, traces);
+scripts!(
+    arrays, calls, filters, fourier, kernels, limits, linear, messages, numbers, ordering, pictures, traces
+);
 
 pub fn check(file: &str) {
     let (folder, mut failures) = (Folder::new(), String::new());

@@ -3,6 +3,7 @@
 mod arrange;
 mod arrays;
 mod files;
+mod filters;
 mod fourier;
 mod indexing;
 mod kernels;
@@ -39,6 +40,7 @@ pub const TOPICS: &[Topic] = &[
     ordering::TOPIC,
     random::TOPIC,
     fourier::TOPIC,
+    filters::TOPIC,
     linear::TOPIC,
     kernels::TOPIC,
     scripts::TOPIC,
