@@ -71,6 +71,7 @@ def forms() -> Iterator[Case]:
     }
     for mode in MODES:
         scripts[f'pad(m, [[9, 1], [0, 12]], #{{ mode: "{mode}" }})'] = np.pad(m, [(9, 1), (0, 12)], mode)
+        scripts[f'pad(x, [2, 1], #{{ mode: "{mode}" }})'] = np.pad(x, (2, 1), mode)
     for k in [-6, -2, 0, 1, 5]:
         scripts[f"diag(m, #{{ k: {k} }})"] = np.diag(m, k)
         scripts[f"eye(5, 3, #{{ k: {k} }})"] = np.eye(5, 3, k, "float32")

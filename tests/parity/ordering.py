@@ -60,6 +60,7 @@ def picking() -> Iterator[Case]:
     yield Case("x[x > 100]", x[x > 100], x=x)
     yield Case("flatnonzero(x > 0)", np.flatnonzero(x > 0), x=x)
     yield Case("x[x < 0] = 0; x", np.maximum(x, 0), x=x)
+    yield Case("take(x, argsort(x[1]), #{ axis: 1 })", x[:, np.argsort(x[1], kind="stable")], x=x)
     yield Case("take(x, [])", x[:0], x=x)
 
 
@@ -89,6 +90,8 @@ def quantiles() -> Iterator[Case]:
             yield percentiles(x, 37.5, axis)
             yield percentiles(x, [99, 0, 50, 100], axis)
         yield percentiles(noise(2, 9000, dtype=dtype), [1, 50, 50.01, 99.9], 1)
+    x = noise(4, 3, 6)
+    yield Case("median(x, #{ axis: [-1, 0] })", np.median(x, (0, 2)), x=x)
     x = noise(4, 6)
     x[1, 2] = np.nan
     yield Case("median(x, #{ axis: 1 })", np.median(x, 1), x=x)
@@ -127,11 +130,21 @@ def running() -> Iterator[Case]:
 
 def looking_up() -> Iterator[Case]:
     for dtype in ["float32", "float64"]:
-        for xp in [np.linspace(-2, 2, 41), np.sort(noise(100, dtype="float64")), np.array([-1.0, 0, 0, 1]), np.ones(1)]:
-            x, fp = np.append(noise(700, dtype=dtype), [*xp, np.inf, -np.inf]).astype(dtype), noise(len(xp), dtype=dtype)
+        for xp in [
+            np.linspace(-2, 2, 41),
+            np.sort(noise(100, dtype="float64")),
+            np.array([-1.0, 0, 0, 1]),
+            np.ones(1),
+        ]:
+            x, fp = (
+                np.append(noise(700, dtype=dtype), [*xp, np.inf, -np.inf]).astype(dtype),
+                noise(len(xp), dtype=dtype),
+            )
             yield Case("interp(x, xp, fp)", np.interp(x, xp, fp), x=x, xp=xp, fp=fp, dtype=dtype)
             ends = "#{ left: -9, right: 9 }"
-            yield Case(f"interp(x, xp, fp, {ends})", np.interp(x, xp, fp, -9, 9), x=x, xp=xp, fp=fp, dtype=dtype)
+            yield Case(
+                f"interp(x, xp, fp, {ends})", np.interp(x, xp, fp, -9, 9), x=x, xp=xp, fp=fp, dtype=dtype
+            )
             x = np.append(np.tile(x, 10), np.nan).astype(dtype)
             for table in [xp, xp.astype("float32")]:
                 yield Case("searchsorted(a, x)", np.searchsorted(table, x), a=table, x=x)
@@ -154,7 +167,9 @@ def looking_up() -> Iterator[Case]:
     a, x = np.sort(awkward(500)), awkward(3, 50)
     for sought in [x, wide(x) + 1e-12, wide(x) - 1e-12, noise(9, dtype="int64")]:
         yield Case("searchsorted(a, x)", np.searchsorted(a, sought), a=a, x=sought)
-        yield Case('searchsorted(a, x, #{ side: "right" })', np.searchsorted(a, sought, "right"), a=a, x=sought)
+        yield Case(
+            'searchsorted(a, x, #{ side: "right" })', np.searchsorted(a, sought, "right"), a=a, x=sought
+        )
     yield Case("searchsorted(a, 4611686018427387905)", 1, a=[2**62, 2**62 + 1])
     yield Case("searchsorted([], [1, 2])", [0, 0])
 
@@ -191,4 +206,5 @@ def large_cases() -> Iterator[Case]:
     yield Case("take(x.compute(), [39, 0, 17])", x[[39, 0, 17]], x=x)
     edges = np.linspace(-4, 4, 257)
     yield Case("histogram(x, #{ bins: e })[0]", np.histogram(x, edges)[0], x=x, e=edges)
-    yield Case("interp(x, e, e * e).astype(\"float32\")", np.interp(x, edges, edges**2), x=x, e=edges.astype("f4"), dtype="f4")
+    fp = (edges**2).astype("float32")
+    yield Case("interp(x, e, fp)", np.interp(x, edges, fp), x=x, e=edges, fp=fp, dtype="float32")

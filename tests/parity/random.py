@@ -24,4 +24,5 @@ def cases() -> Iterator[Case]:
     for dtype in ["complex64", "complex128"]:
         draw = f'let z = randn({COUNT}, #{{ seed: 2, dtype: "{dtype}" }});'
         yield Case(f"{draw} mean(abs(z)**2)", 1.0, tolerance=CHANCE)
-        yield Case(f"{draw} abs(mean(real(z) * imag(z))) < {CHANCE} && abs(mean(real(z)**2) - 0.5) < {CHANCE}", True)
+        yield Case(f"{draw} mean(real(z)**2)", 0.5, tolerance=2 * CHANCE)
+        yield Case(f"{draw} abs(mean(real(z) * imag(z))) < {CHANCE}", True)

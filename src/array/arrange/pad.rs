@@ -1,9 +1,11 @@
 //! Margins around an array.
 
-use std::ops::Range;
 use std::str::FromStr;
 
-use crate::array::{Array, Axis, Index, Operand, Selection, check_size, gather};
+use crate::array::along::elements;
+use crate::array::placement::Wish;
+use crate::array::view::View;
+use crate::array::{Array, Axis, Index, Selection, check_size, fused, gather};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 
@@ -69,48 +71,66 @@ impl Array {
         if let Some(odd) = widths.iter().find(|&&width| width < 0.0 || width.fract() != 0.0) {
             bail!("a width must be an integer that is not negative, not {odd}");
         }
-        let padded = |(axis, &length): (usize, &usize)| {
-            (length as f64 + widths[[axis, 0]] + widths[[axis, 1]]) as usize
-        };
-        check_size(&self.shape().iter().enumerate().map(padded).collect::<Vec<_>>(), self.dtype())?;
-
-        let (mut x, mut axes) = (self.clone(), self.axes().to_vec());
-        for (axis, &length) in self.shape().iter().enumerate() {
-            let [before, after] = [0, 1].map(|side| widths[[axis, side]] as i64);
-            if before + after == 0 {
-                continue;
-            }
-            if length == 0 && mode != Padding::Constant {
+        let widths: Vec<[usize; 2]> =
+            elements(&widths).as_chunks().0.iter().map(|pair| pair.map(|width| width as usize)).collect();
+        let mut axes = self.axes().to_vec();
+        for (number, (axis, [before, after])) in axes.iter_mut().zip(&widths).enumerate() {
+            if self.shape()[number] == 0 && mode != Padding::Constant && before.max(after) > &0 {
                 bail!(
-                    "axis {axis} of an array of shape {:?} has no values to fill a margin with",
+                    "axis {number} of an array of shape {:?} has no values to fill a margin with",
                     self.shape()
                 );
             }
-            let margin = |side: i64, positions: Range<i64>| {
-                let mut shape = x.shape().to_vec();
-                shape[axis] = (positions.end - positions.start) as usize;
-                if mode == Padding::Constant {
-                    let value = constants
-                        .select(runtime, &Selection::Axes(vec![Index::At(axis as i64), Index::At(side)]))?;
-                    // Assigning refuses a value that the type cannot hold.
-                    let mut held = Self::full(runtime, &[1], &Operand::from(0.0), Some(x.dtype()))?;
-                    held.assign(runtime, &Selection::Axes(Vec::new()), value.into())?;
-                    return held.broadcast_to(&shape);
-                }
-                let picks =
-                    Self::from_vec(positions.map(|position| mode.inside(position, length as i64)).collect());
-                gather::take(runtime, &x, &picks, axis)
-            };
-            let end = length as i64;
-            x = Self::concatenate(
-                runtime,
-                &[margin(0, -before..0)?, x.clone(), margin(1, end..end + after)?],
-                axis,
-            )?;
-            if axes[axis] != Axis::default() {
-                axes[axis].origin -= before as f64 * axes[axis].step;
+            if *axis != Axis::default() {
+                axis.origin -= *before as f64 * axis.step;
             }
         }
-        x.with_axes(axes)
+        // Assigning refuses a value that the type cannot hold.
+        let mut held = Self::full(runtime, &sides, &0.0.into(), Some(self.dtype()))?;
+        held.assign(runtime, &Selection::Axes(Vec::new()), constants.into())?;
+        let x = if mode == Padding::Constant { self.clone() } else { self.computed(runtime)? };
+        x.surrounded(runtime, &widths, mode, &held)?.with_axes(axes)
+    }
+
+    /// Pads the leading axes, writing each value once. A corner belongs to the margin of the later axis.
+    fn surrounded(
+        &self,
+        runtime: &Runtime,
+        widths: &[[usize; 2]],
+        mode: Padding,
+        constants: &Self,
+    ) -> Result<Self> {
+        let mut shape = self.shape().to_vec();
+        for (length, &[before, after]) in shape.iter_mut().zip(widths) {
+            *length = length.saturating_add(before).saturating_add(after);
+        }
+        if check_size(&shape, self.dtype())? == 0 || shape == self.shape() {
+            return self.in_shape(&shape);
+        }
+        let (mut parts, mut rest) = (Vec::new(), View::whole(&shape));
+        for (axis, &[before, after]) in widths.iter().enumerate().rev() {
+            let length = self.shape()[axis];
+            for (side, first, width) in [(0, 0, before), (1, before + length, after)] {
+                let margin = rest.clone().narrowed(axis, first, width, 1);
+                if margin.count() == 0 {
+                    continue;
+                }
+                let values = if mode == Padding::Constant {
+                    constants
+                        .select(runtime, &Selection::Axes(vec![Index::At(axis as i64), Index::At(side)]))?
+                        .broadcast_to(&margin.shape)?
+                } else {
+                    let inside = (first..first + width)
+                        .map(|at| mode.inside(at as i64 - before as i64, length as i64));
+                    let picked = gather::take(runtime, self, &Self::from_vec(inside.collect()), axis)?;
+                    picked.surrounded(runtime, &widths[..axis], mode, constants)?
+                };
+                parts.push((margin, values));
+            }
+            rest = rest.narrowed(axis, before, length, 1);
+        }
+        self.part_ways_unless(runtime, self.dtype().suits_gpu())?;
+        parts.push((rest, self.clone()));
+        fused::assemble(runtime, &shape, self.dtype(), &parts, Wish::Best).map(Self::of)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use super::Table;
 use super::histogram::Edges;
 use super::search::{BLOCK, Float, Guide, Real};
-use crate::array::along::{TASK, elements, fill, survey};
+use crate::array::along::{TASK, elements, fill, survey, vectorised};
 use crate::array::{Array, Element, blank};
 use crate::error::Result;
 use crate::runtime::Runtime;
@@ -41,17 +41,29 @@ pub fn searchsorted<T: Real>(
 pub fn interp<T: Float>(runtime: &Runtime, x: &Array, table: &Table<T>) -> Result<Array> {
     let (values, mut results) = (x.host::<T>(runtime)?, blank::<T>(runtime, x.shape())?);
     fill(runtime, &mut results, 1, &|start, results| {
-        for (values, results) in elements(&values)[start..].chunks(BLOCK).zip(results.chunks_mut(BLOCK)) {
-            let counts = table.guide.counts(&table.thresholds, values, |at, value| at <= value);
-            let mut segments = [[T::zero(); 4]; BLOCK];
-            segments.iter_mut().zip(counts).for_each(|(segment, count)| *segment = table.segments[count]);
-            for ((result, &x), [start, scale, value, rise]) in results.iter_mut().zip(values).zip(segments) {
-                let sloping = value + rise * ((x - start) * scale);
-                let inside = if (rise == T::zero()) | (x == start) { value } else { sloping };
-                let number = if x > table.last { table.beyond } else { inside };
-                *result = if Real::is_nan(x) { x } else { number };
-            }
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                let (last, beyond, mut columns) = (table.last, table.beyond, [[T::zero(); BLOCK]; 4]);
+                for (values, results) in
+                    elements(&values)[start..].chunks(BLOCK).zip(results.chunks_mut(BLOCK))
+                {
+                    let counts = table.guide.counts(&table.thresholds, values, |at, value| at <= value);
+                    let [starts, scales, levels, rises] = &mut columns;
+                    for k in 0..values.len().min(BLOCK) {
+                        [starts[k], scales[k], levels[k], rises[k]] = table.segments[counts[k]];
+                    }
+                    for k in 0..results.len().min(values.len()).min(BLOCK) {
+                        let x = values[k];
+                        let sloping = levels[k] + rises[k] * ((x - starts[k]) * scales[k]);
+                        let inside =
+                            if (rises[k] == T::zero()) | (x == starts[k]) { levels[k] } else { sloping };
+                        let number = if x > last { beyond } else { inside };
+                        results[k] = if Real::is_nan(x) { x } else { number };
+                    }
+                }
+            },
+        );
         Ok(())
     })?;
     Ok(Array::from_vec(results))
@@ -78,12 +90,17 @@ fn add_up<T: Float, W: Element + Default + AddAssign>(
     let parts = survey(runtime, values.len(), (4 * TASK).max(16 * bins), &|range| {
         // The first total takes what is outside.
         let mut totals = vec![W::default(); bins + 1];
-        for (first, values) in range.clone().step_by(BLOCK).zip(values[range].chunks(BLOCK)) {
-            let counts = edges.guide.counts(&edges.thresholds, values, |at, value| at <= value);
-            for ((index, &value), count) in (first..).zip(values).zip(counts) {
-                totals[count * usize::from(value <= edges.last)] += weight(index);
-            }
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for (first, values) in range.clone().step_by(BLOCK).zip(values[range].chunks(BLOCK)) {
+                    let counts = edges.guide.counts(&edges.thresholds, values, |at, value| at <= value);
+                    for ((index, &value), &count) in (first..).zip(values).zip(&counts) {
+                        totals[count * usize::from(value <= edges.last)] += weight(index);
+                    }
+                }
+            },
+        );
         totals
     })?;
     let mut totals = vec![W::default(); bins];

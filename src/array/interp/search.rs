@@ -87,7 +87,7 @@ impl Guide {
         let count = thresholds.len();
         let [first, .., last] = thresholds else { return Self::none(count) };
         let (origin, scale) = (first.as_f64(), (count - 1) as f64 / (last.as_f64() - first.as_f64()));
-        if !(1e-30..1e30).contains(&scale) {
+        if !(1e-30..1e30).contains(&scale) || count > i32::MAX as usize {
             return Self::none(count);
         }
         let misses =
@@ -105,13 +105,13 @@ impl Guide {
         values: &[T],
         is_before: impl Fn(T, T) -> bool,
     ) -> [usize; BLOCK] {
-        let (mut counts, room) = ([0; BLOCK], (thresholds.len() - self.window) as f64);
+        let (mut counts, room) = ([0; BLOCK], (thresholds.len() - self.window).min(i32::MAX as usize) as f64);
         if room > 0.0 {
             for (count, value) in counts.iter_mut().zip(values) {
                 let guess = (value.as_f64() - self.origin) * self.scale + self.offset;
                 let guess = if guess > 0.0 { if guess < room { guess } else { room } } else { 0.0 };
-                // SAFETY: it is from 0 to the length of a slice, and not NaN.
-                *count = unsafe { guess.to_int_unchecked::<isize>() }.cast_unsigned();
+                // SAFETY: it is from 0 to `room`, which fits an i32, and not NaN.
+                *count = unsafe { guess.to_int_unchecked::<i32>() } as usize;
             }
         }
         let mut size = self.window;

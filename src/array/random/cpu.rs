@@ -66,26 +66,53 @@ fn singles(plan: Plan, start: usize, values: &mut [f32]) {
 
 /// Each takes two words.
 fn doubles(plan: Plan, start: usize, values: &mut [f64]) {
-    let uniform =
-        |high: u32, low: u32| ((i64::from(high) << 21) | i64::from(low >> 11)) as f64 / (1_u64 << 53) as f64;
-    for (number, values) in values.chunks_mut(2 * BATCH).enumerate() {
-        let mut words = [[0; BATCH]; 4];
-        let blocks = values.len().div_ceil(2).min(BATCH);
-        vectorised(
-            #[inline(always)]
-            || words = batch(plan.key, start / 2 + number * BATCH, blocks),
-        );
-        for (k, values) in values.chunks_mut(2).enumerate() {
-            let mut pair = [uniform(words[0][k], words[1][k]), uniform(words[2][k], words[3][k])];
-            if plan.variance > 0.0 {
-                let radius = (-2.0 * f64::from(plan.variance) * (1.0 - pair[0]).ln()).sqrt();
-                let (sine, cosine) = (pair[1] * std::f64::consts::FRAC_PI_4).sin_cos();
-                let [x, y] = into_octant([cosine, sine], words[3][k]);
-                pair = [radius * x, radius * y];
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut made = [[0.0; BATCH]; 2];
+            for (number, values) in values.chunks_mut(2 * BATCH).enumerate() {
+                let blocks = values.len().div_ceil(2).min(BATCH);
+                let [a, b, c, d] = batch(plan.key, start / 2 + number * BATCH, blocks);
+                for k in 0..blocks {
+                    [made[0][k], made[1][k]] = [fraction(a[k], b[k]), fraction(c[k], d[k])];
+                }
+                if plan.variance > 0.0 {
+                    for k in 0..blocks {
+                        let point = wide_normal_pair(1.0 - made[0][k], made[1][k], plan.variance.into());
+                        [made[0][k], made[1][k]] = into_octant(point, d[k]);
+                    }
+                }
+                let (pairs, rest) = values.as_chunks_mut::<2>();
+                for (pair, k) in pairs.iter_mut().zip(0..BATCH) {
+                    *pair = [made[0][k], made[1][k]];
+                }
+                rest.fill(made[0][blocks - 1]);
             }
-            values.iter_mut().zip(pair).for_each(|(value, made)| *value = made);
-        }
+        },
+    );
+}
+
+/// The leading 52 bits of two words, after the binary point.
+#[inline(always)]
+fn fraction(high: u32, low: u32) -> f64 {
+    f64::from_bits(1_f64.to_bits() | u64::from(high) << 20 | u64::from(low >> 12)) - 1.0
+}
+
+/// As [`normal_pair`] within the first octant, with the series carried on to the precision of float64.
+#[inline(always)]
+fn wide_normal_pair(radial: f64, angular: f64, variance: f64) -> [f64; 2] {
+    let exponent = ((radial.to_bits() >> 32) as i32 - 0x3fe6_a09e) >> 20;
+    let mantissa = f64::from_bits(radial.to_bits().wrapping_add_signed(-i64::from(exponent) << 52));
+    let (s, a) = ((mantissa - 1.0) / (mantissa + 1.0), angular * std::f64::consts::FRAC_PI_4);
+    let (mut series, mut sine, mut cosine) = (2.0 / 19.0, 1.0, 1.0);
+    for n in [16.0, 14.0, 12.0, 10.0, 8.0, 6.0, 4.0, 2.0] {
+        series = 2.0 / (n + 1.0) + s * s * series;
+        sine = 1.0 - a * a * (1.0 / (n * (n + 1.0))) * sine;
+        cosine = 1.0 - a * a * (1.0 / (n * (n - 1.0))) * cosine;
     }
+    let logarithm = f64::from(exponent) * std::f64::consts::LN_2 + s * (2.0 + s * s * series);
+    let radius = (-2.0 * variance * logarithm).sqrt();
+    [radius * cosine, radius * a * sine]
 }
 
 #[inline(always)]
@@ -162,6 +189,24 @@ fn into_octant<T: std::ops::Neg<Output = T>>([x, y]: [T; 2], bits: u32) -> [T; 2
 
 #[cfg(test)]
 mod tests {
+    use std::f64::consts::FRAC_PI_4;
+
+    #[test]
+    fn the_series_agree_with_the_standard_functions() {
+        let miss = |found: [f64; 2], radial: f64, angular: f64| {
+            let (radius, (sine, cosine)) = ((-2.0 * radial.ln()).sqrt(), (angular * FRAC_PI_4).sin_cos());
+            (found[0] / radius - cosine).hypot(found[1] / radius - sine)
+        };
+        for k in 0..5000_u32 {
+            let (radial, angular) =
+                (k.wrapping_mul(0x9e37_79b9) >> (k % 24) | 0x100, k.wrapping_mul(0x85eb_ca6b) & !7);
+            let radial = if radial < 1 << 24 { radial | 1 } else { radial & !0xff };
+            let [r, a] = [radial, angular].map(|word| f64::from(word) / 2_f64.powi(32));
+            assert!(miss(super::wide_normal_pair(r, a, 1.0), r, a) < 1e-15);
+            assert!(miss(super::normal_pair(radial, angular, 1.0).map(f64::from), r, a) < 4e-7);
+        }
+    }
+
     #[test]
     fn the_generator_gives_the_published_answers() {
         assert_eq!(super::threefry([0; 4], [0; 4]), [0x9c6ca96a, 0xe17eae66, 0xfc10ecd4, 0x5256a7d8]);
