@@ -12,7 +12,7 @@ TYPES = ["float32", "float64", "int64", "bool", "complex64", "complex128"]
 
 def awkward(*shape: int, dtype: str = "float32") -> NDArray[Any]:
     """With ties, both zeros, infinities and NaN of both signs."""
-    x = np.round(noise(*shape, dtype=dtype) * 4)
+    x: NDArray[Any] = np.round(noise(*shape, dtype=dtype) * 4)
     for value, odd in zip([9, -9, 7, -7, 1], [np.nan, -np.nan, np.inf, -np.inf, 1e-42], strict=True):
         x[x == value] = odd
     return x
