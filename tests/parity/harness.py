@@ -151,8 +151,8 @@ def _judge(case: Case, report: str, path: Path) -> Outcome:
         return outcome
     result = np.load(path)
     path.unlink()
-    if is_plain:
-        # A script's numbers have one width.
+    if is_plain or result.ndim == 0:
+        # A script's numbers have one width, complex ones too.
         result = result.reshape(())
         is_right_type = result.dtype.kind == case.dtype.kind
     else:
