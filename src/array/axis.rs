@@ -46,6 +46,12 @@ impl Axis {
         Self { origin: self.coordinate(first), step: self.step * step as f64, ..self.clone() }
     }
 
+    /// The first of so many samples at which a two-sided spectrum's frequencies jump, if they do.
+    pub fn jump(&self, length: usize) -> Option<usize> {
+        self.signal.as_ref().filter(|signal| signal.is_two_sided)?;
+        (1..length).find(|&k| (self.coordinate(k) - self.coordinate(k - 1)) / self.step < 0.5)
+    }
+
     pub fn coordinate(&self, index: usize) -> f64 {
         let coordinate = self.origin + index as f64 * self.step;
         match self.signal.as_deref().filter(|signal| signal.is_two_sided) {

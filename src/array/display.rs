@@ -33,8 +33,10 @@ impl Array {
             format!("{} array {:?} on {}\n", self.dtype().name(), self.shape(), self.device(runtime)?);
         for (number, (axis, &length)) in self.axes.iter().zip(self.shape()).enumerate() {
             if *axis != Axis::default() {
-                let [first, last] = [0, length.saturating_sub(1)].map(|k| rounded(axis.coordinate(k), 10));
-                let span = format!("{} {first} to {last} {}", axis.label, axis.unit);
+                let at = |k| rounded(axis.coordinate(k), 10);
+                let jump = axis.jump(length).map(|k| format!("{}, then {} to ", at(k - 1), at(k)));
+                let (jump, last) = (jump.unwrap_or_default(), at(length.saturating_sub(1)));
+                let span = format!("{} {} to {jump}{last} {}", axis.label, at(0), axis.unit);
                 text += &format!("  axis {number}: {}, step {}\n", span.trim(), rounded(axis.step, 10));
             }
         }

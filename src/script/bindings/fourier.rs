@@ -244,9 +244,12 @@ fn transform(
         if x.axes()[last.axis].signal.as_ref().is_some_and(|signal| signal.length == last.n + 1) && last.n > 0
         {
             let (n, odd) = (last.n, last.n + 1);
-            call.runtime.warn(format!(
+            let message = format!(
                 "a spectrum of {odd} samples is transformed back to {n}; give `{option}` to get {odd}"
-            ));
+            );
+            if call.runtime.is_news(&message) {
+                call.runtime.warn(message);
+            }
         }
     }
     fft::transform(call.runtime, x, kind, &along, norm).map(from_array)

@@ -35,15 +35,12 @@ pub fn frequencies_of(
 /// `fftshift`, or `ifftshift` if `is_inverse`. An axis is taken as periodic, so the origin moves with the values.
 pub fn shift(runtime: &Runtime, x: &Array, along: &[usize], is_inverse: bool) -> Result<Array> {
     along.iter().try_fold(x.clone(), |x, &number| {
-        let (n, mut axes) = (x.shape()[number], x.axes().to_vec());
-        let half = n / 2;
-        let (first, moved) = if is_inverse { (half, half as f64) } else { (n - half, -(half as f64)) };
-        let axis = &mut axes[number];
+        let (half, mut axes) = ((x.shape()[number] / 2) as i64, x.axes().to_vec());
+        let (axis, by) = (&mut axes[number], if is_inverse { -half } else { half });
         if *axis != Axis::default() {
-            axis.origin += moved * axis.step;
+            axis.origin -= by as f64 * axis.step;
             axis.origin = axis.coordinate(0);
         }
-        Array::concatenate(runtime, &[x.part(number, first..n), x.part(number, 0..first)], number)?
-            .with_axes(axes)
+        x.roll(runtime, by, Some(number as i64))?.with_axes(axes)
     })
 }

@@ -9,7 +9,7 @@ use num_complex::{Complex32, Complex64};
 use super::*;
 use crate::array::{BinaryOp, binary};
 use crate::runtime::{Device, Event, Reporter, Settings, lock};
-use crate::testing::{devices, small_gpu};
+use crate::testing::devices;
 
 pub const KINDS: [Kind; 4] = [Kind::Fft, Kind::Ifft, Kind::Rfft, Kind::Irfft];
 
@@ -113,24 +113,47 @@ fn a_filter_pads_and_keeps_a_range() {
 }
 
 #[test]
-fn transforms_pass_the_binding_limit() {
-    let Some(runtime) = small_gpu(4096) else { return };
-    // Many lanes; one lane; one of prime length; and a few samples of a long one.
-    for (shape, axis, n) in
-        [([3, 16, 50], 1, 16), ([1, 1000, 2], 1, 1024), ([1, 1, 523], 2, 523), ([1, 1, 2000], 2, 16)]
-    {
+fn transforms_pass_the_binding_limit_without_leaving_the_gpu() {
+    if devices().len() < 2 {
+        return;
+    }
+    let settings = Settings { device: Device::Gpu, gpu_buffer_limit: Some(1 << 15), ..Settings::default() };
+    let ((gpu, heard), cpu) = (Runtime::listening(settings), &devices()[0]);
+    let agree = |case: &str, work: &dyn Fn(&Runtime) -> Result<Array>| {
+        assert_near(&values(&gpu, &work(&gpu).unwrap()), &values(cpu, &work(cpu).unwrap()), case);
+    };
+    // Many lanes; long ones; one of prime length; and a few samples of a long one.
+    for (shape, n) in [([3, 16, 700], 16), ([1, 9000, 2], 9216), ([1, 4099, 1], 4099), ([1, 9000, 1], 16)] {
         for kind in KINDS {
-            check_transform(&runtime, &shape, kind, Along { axis, n });
+            let (x, along) = (jumble(&shape, kind != Kind::Rfft), Along { axis: 1, n });
+            agree(&format!("{kind:?} of {shape:?}"), &|runtime| {
+                transform(runtime, &x, kind, &[along], Norm::Ortho)
+            });
         }
     }
-    check_filter(&runtime, &[40, 50], true, Along { axis: 1, n: 72 }, 4..54);
-    check_filter(&runtime, &[2, 1000], false, Along { axis: 1, n: 1024 }, 3..1003);
+    for (shape, n) in [([400, 50], 72), ([2, 9000], 9216)] {
+        let (x, gain) = (jumble(&shape, false), jumble(&[n / 2 + 1], true));
+        let options = Filter { along: Along { axis: 1, n }, is_real: true, gain, keep: 4..shape[1] + 4 };
+        agree(&format!("a filter of {shape:?}"), &|runtime| filter(runtime, &x, &options));
+    }
+    assert!(!heard.text().contains("warning"), "{}", heard.text());
+}
+
+#[test]
+fn a_spectrum_is_printed_with_its_jump() {
+    let axis = axes::of_spectrum(&crate::array::Axis::new("time", "s", 0.0, 0.01), 4, Kind::Fft);
+    let z = Array::from_vec(vec![0.0_f32, 25.0, -50.0, -25.0]).with_axes(vec![axis]).unwrap();
+    assert!(z.to_string().contains("frequency 0 to 25, then -50 to -25 Hz, step 25"), "{z}");
 }
 
 #[derive(Default)]
 struct Operations(Mutex<Vec<String>>);
 
 impl Reporter for Operations {
+    fn wants_profile(&self) -> bool {
+        true
+    }
+
     fn report(&self, event: Event<'_>) {
         if let Event::Finished(timing) = event {
             lock(&self.0).push(timing.operation.clone());

@@ -10,11 +10,16 @@ use num_complex::Complex;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
+use super::lengths::is_smooth;
 use super::plan::Plan;
 use super::{Kind, floats};
 use crate::array::{self, Array, DType, Element};
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::units::bytes;
+
+/// A plan is about as large as a lane, so those of longer ones are not kept.
+const LONGEST_CACHED: usize = 1 << 22;
 
 /// float32 or float64.
 pub trait Real: FftNum + Element + Pod + Default {
@@ -45,23 +50,30 @@ pub fn run(runtime: &Runtime, plan: &Plan, x: &Array) -> Result<Array> {
 
 pub fn complex_plan<T: Real>(runtime: &Runtime, n: usize, is_inverse: bool) -> Result<Arc<dyn Fft<T>>> {
     let direction = if is_inverse { FftDirection::Inverse } else { FftDirection::Forward };
-    cached(runtime, &format!("{direction} {n}"), || FftPlanner::new().plan_fft(n, direction))
+    cached(runtime, n, is_inverse, || FftPlanner::new().plan_fft(n, direction))
 }
 
 fn real_plan<T: Real>(runtime: &Runtime, n: usize) -> Result<Arc<dyn RealToComplex<T>>> {
-    cached(runtime, &n.to_string(), || RealFftPlanner::new().plan_fft_forward(n))
+    cached(runtime, n, false, || RealFftPlanner::new().plan_fft_forward(n))
 }
 
 fn real_inverse_plan<T: Real>(runtime: &Runtime, n: usize) -> Result<Arc<dyn ComplexToReal<T>>> {
-    cached(runtime, &n.to_string(), || RealFftPlanner::new().plan_fft_inverse(n))
+    cached(runtime, n, true, || RealFftPlanner::new().plan_fft_inverse(n))
 }
 
 fn cached<P: Clone + Send + Sync + 'static>(
     runtime: &Runtime,
-    key: &str,
+    n: usize,
+    is_inverse: bool,
     make: impl FnOnce() -> P,
 ) -> Result<P> {
-    runtime.cache().get(&format!("{} {key}", type_name::<P>()), || Ok(make())).map(Arc::unwrap_or_clone)
+    if n > LONGEST_CACHED {
+        return Ok(make());
+    }
+    runtime
+        .cache()
+        .get(&format!("{} {n} {is_inverse}", type_name::<P>()), || Ok(make()))
+        .map(Arc::unwrap_or_clone)
 }
 
 struct Job<'a> {
@@ -76,6 +88,13 @@ impl Job<'_> {
         Complex<T>: Element,
     {
         let Self { runtime, plan, x } = *self;
+        // rustfft's tables and scratch, in lanes. It cannot report that memory has run out.
+        let needed = (plan.n * size_of::<Complex<T>>()) as f64 * if is_smooth(plan.n) { 3.0 } else { 10.0 };
+        let allowed = runtime.allowed_memory() as f64;
+        if needed > allowed {
+            bail!("a transform of length {} needs {}, but memory is limited to {}", plan.n, bytes(needed), bytes(allowed);
+                hint: "transform shorter parts; a length from next_fast_len needs the least");
+        }
         let scale = T::of(plan.scale);
         let Some(gain) = &plan.gain else {
             return match plan.kind {

@@ -77,7 +77,7 @@ impl Parts<'_> {
         let counts = (0..=n / 2).map(|k| if k == 0 || 2 * k == n { 1.0_f32 } else { 2.0 });
         let half = self.weighted(half, &Array::from_vec(counts.collect()))?;
         let signal = self.transform(&half, Kind::Ifft, self.plan.along(), self.plan.scale)?;
-        unary(self.runtime, UnaryOp::Real, &signal.into())
+        unary(self.runtime, UnaryOp::Real, &signal)
     }
 
     /// Bluestein's method, for a length with a large prime factor.
@@ -85,7 +85,7 @@ impl Parts<'_> {
         let Plan { n, scale, .. } = *self.plan;
         let (runtime, size) = (self.runtime, convolution_length(n));
         let chirp = self.table(&[n], &|k| chirp(k, n))?;
-        let lags = unary(runtime, UnaryOp::Conj, &chirp.clone().into())?;
+        let lags = unary(runtime, UnaryOp::Conj, &chirp)?;
         let gap = zeros(runtime, &lags, 0, size - (2 * n - 1))?;
         let response = Array::concatenate(runtime, &[lags.clone(), gap, lags.part(0, 1..n).flip(0)], 0)?;
         let gain = Some(self.transform(&response, Kind::Fft, Along { axis: 0, n: size }, 1.0)?);

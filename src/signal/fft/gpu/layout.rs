@@ -4,7 +4,7 @@
 const MOST_HELD: usize = 32;
 /// Holding more than so many leaves room for fewer threads.
 const EASILY_HELD: usize = 16;
-/// A workgroup takes more lanes until it has about so many threads.
+/// A workgroup takes more lanes until it has about so many threads, or twice as many for columns.
 const ENOUGH_THREADS: usize = 128;
 /// So many complex values fill a cache line, and so many the least that memory delivers.
 const CACHE_LINE: usize = 16;
@@ -54,7 +54,7 @@ impl Layout {
             });
             layouts.filter(|layout| layout.fits(room)).min_by_key(Self::cost)
         })?;
-        while best.threads * best.lanes < ENOUGH_THREADS {
+        while best.threads * best.lanes < ENOUGH_THREADS << usize::from(is_across) {
             let wider = Self { lanes: 2 * best.lanes, ..best.clone() };
             if !wider.fits(room) {
                 break;
