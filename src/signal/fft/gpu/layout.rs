@@ -1,5 +1,7 @@
 //! How a workgroup shares a transform among its threads and its memory.
 
+use crate::runtime::gpu::Gpu;
+
 /// The most complex values that a thread holds.
 const MOST_HELD: usize = 32;
 /// Holding more than so many leaves room for fewer threads.
@@ -21,9 +23,12 @@ pub struct Room {
 }
 
 impl Room {
-    pub fn of(limits: &wgpu::Limits) -> Self {
+    pub fn of(gpu: &Gpu) -> Self {
+        let limits = &gpu.limits;
         let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-        Self { bytes: limits.max_compute_workgroup_storage_size as usize, threads: threads.min(512) as usize }
+        // A kernel's tables, which are up to six times its workgroup memory, must fit in one binding.
+        let bytes = u64::from(limits.max_compute_workgroup_storage_size).min(gpu.binding_limit() / 8);
+        Self { bytes: bytes as usize, threads: threads.min(512) as usize }
     }
 }
 

@@ -75,7 +75,7 @@ fn kernels(runtime: &Runtime, gpu: &Gpu, plan: &Plan, x: &Array) -> Result<Arc<O
     let parities = [plan.given(x), plan.keep.start, plan.keep.end].map(|count| count % 2);
     let key = format!("fft {} {} {:?} {parities:?}", plan.n, plan.kind.is_real(), Traffic::new(plan, x));
     gpu.cache.get(&key, || {
-        let passes = Pass::all(plan, x, Room::of(&gpu.limits));
+        let passes = Pass::all(plan, x, Room::of(gpu));
         passes
             .map(|passes| passes.into_iter().map(|pass| Kernel::new(runtime, gpu, pass)).collect())
             .transpose()

@@ -42,7 +42,7 @@ fn a_tiny_workgroup_takes_more_passes() {
     let Some(runtime) = &crate::testing::devices().into_iter().nth(1) else { return };
     let gpu = &runtime.required_gpu().unwrap();
     for (kind, shape, n, bytes, count) in
-        [(Kind::Ifft, [2, 500, 1], 540, 256, 3), (Kind::Irfft, [2, 50, 3], 99, 256, 2)]
+        [(Kind::Ifft, [2, 500, 1], 540, 512, 3), (Kind::Irfft, [2, 50, 3], 99, 512, 2)]
     {
         let (x, along) = (jumble(&shape, kind != Kind::Rfft), Along { axis: 1, n });
         let plan = Plan::new(kind, along, 1.0);
