@@ -1,8 +1,13 @@
 //! New arrays.
 
-use super::{Array, DType, Operand, Scalar, check_size};
+use rayon::prelude::*;
+
+use super::{Array, DType, Element, Operand, Scalar, blank};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+
+/// Values that a thread fills between looks for an interruption.
+const PIECE: usize = 1 << 17;
 
 impl Array {
     /// `value` broadcast to `shape`, as float32 unless told otherwise or given a bool, a complex number or an array.
@@ -26,10 +31,11 @@ impl Array {
             bail!("the step is zero");
         }
         if let (Scalar::Int(start), Scalar::Int(end), Scalar::Int(step)) = (start, end, step) {
-            let [start, end, step] = [start, end, step].map(i128::from);
-            let length = ((end - start + step - step.signum()) / step).max(0) as usize;
-            let elements = 0..check_size(&[length], DType::Int64)? as i128;
-            let array = Self::from_vec(elements.map(|k| (start + k * step) as i64).collect());
+            let (span, stride) = (i128::from(end) - i128::from(start), i128::from(step));
+            let length = ((span + stride - stride.signum()) / stride).max(0) as usize;
+            // Every value is between the ends, even where the product alone overflows.
+            let array =
+                Self::tabulated(runtime, length, |k| start.wrapping_add(step.wrapping_mul(k as i64)))?;
             return array.astype(runtime, dtype.unwrap_or(DType::Int64));
         }
         Self::sampled(runtime, ((to - from) / by).ceil() as usize, dtype, |k| from + k as f64 * by)
@@ -45,7 +51,8 @@ impl Array {
     ) -> Result<Self> {
         let step = (finite(end.into())? - finite(start.into())?) / count.saturating_sub(1).max(1) as f64;
         Self::sampled(runtime, count, dtype, |k| {
-            if k > 0 && k + 1 == count { end } else { start + k as f64 * step }
+            let value = if k > 0 && k + 1 == count { end } else { start + k as f64 * step };
+            if dtype == Some(DType::Int64) { value.floor() } else { value }
         })
     }
 
@@ -53,13 +60,30 @@ impl Array {
         runtime: &Runtime,
         count: usize,
         dtype: Option<DType>,
-        value: impl Fn(usize) -> f64,
+        value: impl Fn(usize) -> f64 + Sync,
     ) -> Result<Self> {
-        check_size(&[count], DType::Float64)?;
         match dtype.unwrap_or(DType::Float32) {
-            DType::Float32 => Ok(Self::from_vec((0..count).map(|k| value(k) as f32).collect())),
-            dtype => Self::from_vec((0..count).map(value).collect()).astype(runtime, dtype),
+            DType::Float32 => Self::tabulated(runtime, count, |k| value(k) as f32),
+            dtype => Self::tabulated(runtime, count, value)?.astype(runtime, dtype),
         }
+    }
+
+    fn tabulated<T: Element>(
+        runtime: &Runtime,
+        count: usize,
+        value: impl Fn(usize) -> T + Sync,
+    ) -> Result<Self> {
+        let mut values = blank::<T>(runtime, &[count])?;
+        let fill = |(number, piece): (usize, &mut [T])| {
+            piece.iter_mut().zip(number * PIECE..).for_each(|(place, k)| *place = value(k));
+            runtime.check_interrupt()
+        };
+        if count <= PIECE {
+            fill((0, &mut values))?;
+        } else {
+            runtime.parallel(|| values.par_chunks_mut(PIECE).enumerate().try_for_each(fill))?;
+        }
+        Ok(Self::from_vec(values))
     }
 
     /// Where the samples of an axis lie, as float64.

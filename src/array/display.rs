@@ -29,8 +29,11 @@ impl Array {
             Ok(fmt::from_fn(|f| style.write(f, values.view())).to_string())
         }
         let runtime = &self.runtime();
-        let mut text =
-            format!("{} array {:?} on {}\n", self.dtype().name(), self.shape(), self.device(runtime)?);
+        let mut text = match self.shape() {
+            // This is how a script holds a complex number.
+            [] => String::new(),
+            shape => format!("{} array {shape:?} on {}\n", self.dtype().name(), self.device(runtime)?),
+        };
         for (number, (axis, &length)) in self.axes.iter().zip(self.shape()).enumerate() {
             if *axis != Axis::default() {
                 let at = |k| rounded(axis.coordinate(k), 10);

@@ -32,6 +32,40 @@ pub(super) struct Formula {
     was_sliced: AtomicBool,
 }
 
+impl Formula {
+    /// How many plain operations it counts as. A shader with dozens of long functions takes minutes to compile.
+    fn size(&self) -> usize {
+        use {BinaryOp::*, UnaryOp::*};
+        let is_long = match self.operation {
+            Operation::Unary(op) => !matches!(
+                op,
+                Negate
+                    | Not
+                    | Abs
+                    | Sign
+                    | Sqrt
+                    | Floor
+                    | Ceil
+                    | Round
+                    | Trunc
+                    | Real
+                    | Imag
+                    | Conj
+                    | IsNan
+                    | IsInf
+                    | IsFinite
+            ),
+            Operation::Binary(op) => matches!(op, Power | Atan2 | Remainder | FloorDivide),
+            Operation::Convert | Operation::Choose => false,
+        };
+        match is_long {
+            true if self.operands.iter().any(|operand| operand.dtype().is_complex()) => 16,
+            true => 4,
+            false => 1,
+        }
+    }
+}
+
 impl Array {
     /// The result of an operation on operands that broadcast to `shape`, to be computed when it is wanted.
     pub(super) fn record(
@@ -66,6 +100,12 @@ impl Array {
         Ok(Self { axes: axes.into(), ..Self::of(source) })
     }
 
+    /// The same values, in memory of their own if they would otherwise keep a much larger array alive.
+    pub fn detached(&self, runtime: &Runtime) -> Result<Self> {
+        let is_small_part = Tally::of(std::slice::from_ref(self)).largest > 2 * self.count();
+        if is_small_part { self.copied(runtime) } else { Ok(self.clone()) }
+    }
+
     /// Computes a formula now if it and the work that uses it, which `suits_gpu` or not, belong on different devices.
     pub(super) fn part_ways_unless(&self, runtime: &Runtime, suits_gpu: bool) -> Result<()> {
         let Some(formula) = self.source.formula() else { return Ok(()) };
@@ -86,6 +126,8 @@ struct Tally {
     seen: Vec<*const Source>,
     operations: usize,
     sources: usize,
+    /// The most values in any one source, computed or not.
+    largest: usize,
 }
 
 impl Tally {
@@ -102,9 +144,10 @@ impl Tally {
                 continue;
             }
             self.seen.push(Arc::as_ptr(source));
+            self.largest = self.largest.max(source.count());
             match source.formula() {
                 Some(formula) => {
-                    self.operations += 1;
+                    self.operations += formula.size();
                     self.add(&formula.operands);
                 }
                 None => self.sources += 1,
@@ -114,5 +157,41 @@ impl Tally {
 
     fn is_too_large(&self) -> bool {
         self.operations >= MOST_OPERATIONS || self.sources > MOST_SOURCES
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::array::{binary, unary};
+
+    #[test]
+    fn a_chain_of_long_functions_is_stored_sooner() {
+        let runtime = &crate::testing::devices()[0];
+        for (dtype, op, most) in [
+            (DType::Float32, UnaryOp::Negate, 96),
+            (DType::Float32, UnaryOp::Sin, 24),
+            (DType::Complex64, UnaryOp::Sin, 6),
+        ] {
+            let start =
+                Array::from_vec(vec![0.5_f32; 4]).astype(runtime, dtype).unwrap().computed(runtime).unwrap();
+            let next = |a: &Array| unary(runtime, op, a).ok();
+            let chain: Vec<_> = std::iter::successors(next(&start), next).take(100).collect();
+            assert_eq!(chain.iter().position(|link| link.source.formula().is_none()), Some(most - 1));
+        }
+    }
+
+    #[test]
+    fn a_small_part_lets_go_of_its_array_and_a_large_one_is_not_copied() {
+        for runtime in &crate::testing::devices() {
+            let doubled = |a: Array| binary(runtime, BinaryOp::Multiply, &a.into(), &2.0.into()).unwrap();
+            let whole = doubled(Array::from_vec((0..100).map(|k| k as f32).collect()));
+            let parts = [whole.part(0, 3..5), doubled(whole.part(0, 3..5))];
+            let parts = parts.map(|part| part.detached(runtime).unwrap());
+            assert_eq!(Arc::strong_count(&whole.source), 1);
+            assert_eq!(parts[0].host::<f32>(runtime).unwrap().as_slice().unwrap(), [6.0, 8.0]);
+            assert_eq!(parts[1].host::<f32>(runtime).unwrap().as_slice().unwrap(), [12.0, 16.0]);
+            assert!(Arc::ptr_eq(&whole.part(0, 1..99).detached(runtime).unwrap().source, &whole.source));
+        }
     }
 }

@@ -35,11 +35,6 @@ pub fn check_size(shape: &[usize], dtype: DType) -> Result<usize> {
     Ok(shape.iter().product())
 }
 
-/// As [`check_size`].
-pub fn count_if_it_fits(_: &Runtime, shape: &[usize], dtype: DType) -> Result<usize> {
-    check_size(shape, dtype)
-}
-
 /// Room for an array, holding values of no meaning.
 pub fn blank<T: Element>(_: &Runtime, shape: &[usize]) -> Result<Vec<T>> {
     let count = check_size(shape, T::DTYPE)?;

@@ -39,7 +39,7 @@ pub use index::{Index, Selection};
 pub use interp::{Bins, Curve};
 pub use linear::{det, inv, lstsq, solve};
 pub use matmul::{dot, matmul, outer};
-pub use memory::{blank, check_size, count_if_it_fits};
+pub use memory::{blank, check_size};
 pub use operand::{Operand, common_type};
 pub use operations::{BinaryOp, UnaryOp, remainder};
 pub use placement::{Work, run};

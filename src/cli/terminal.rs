@@ -19,7 +19,7 @@ pub struct Terminal {
     is_terminal: bool,
     started: Instant,
     work: Mutex<Option<Work>>,
-    timings: Option<Mutex<Vec<Timing>>>,
+    timings: Option<Mutex<Profile>>,
     output_failure: OnceLock<io::ErrorKind>,
 }
 
@@ -75,7 +75,7 @@ impl Terminal {
 
     pub fn show_profile(&self) {
         if let Some(timings) = &self.timings {
-            self.say(&profile(&lock(timings), self.started.elapsed()));
+            self.say(&lock(timings).table(self.started.elapsed()));
         }
     }
 
@@ -108,7 +108,7 @@ impl Reporter for Terminal {
     fn report(&self, event: Event<'_>) {
         match event {
             Event::Warning(text) => self.say(&format!("warning: {text}")),
-            Event::Finished(timing) => self.timings.iter().for_each(|all| lock(all).push(timing.clone())),
+            Event::Finished(timing) => self.timings.iter().for_each(|all| lock(all).add(timing)),
             _ if self.quiet.load(Ordering::Relaxed) => {}
             Event::Notice(text) => self.say(text),
             Event::Progress { label, done, total } => self.advance(label, done, total),
@@ -141,34 +141,59 @@ fn status(done: u64, total: u64, elapsed: Duration) -> String {
     }
 }
 
-fn profile(timings: &[Timing], total: Duration) -> String {
-    let seconds = |time: Duration| format!("{:.3} s", time.as_secs_f64());
-    let mut rows =
-        vec![["operation", "time", "device", "share", "to device", "from device"].map(String::from)];
-    let mut add =
-        |cells: &[String]| rows.push(std::array::from_fn(|k| cells.get(k).cloned().unwrap_or_default()));
-    for timing in timings {
-        let mut heading = [timing.operation.clone(), seconds(timing.elapsed)];
-        if timing.devices.is_empty() {
-            add(&[&heading[..], &["CPU".to_owned()]].concat());
+/// Totals for each operation on each set of devices, beside how often it ran, in the order of first use.
+#[derive(Default)]
+struct Profile(Vec<(Timing, u64)>);
+
+impl Profile {
+    fn add(&mut self, timing: &Timing) {
+        fn names(timing: &Timing) -> impl Iterator<Item = &String> {
+            [&timing.operation].into_iter().chain(timing.devices.iter().map(|share| &share.device))
         }
-        for device in &timing.devices {
-            let [operation, time] = std::mem::take(&mut heading);
-            let [to, from] = [device.bytes_to_device, device.bytes_from_device]
-                .map(|bytes| if bytes == 0 { String::new() } else { units::bytes(bytes as f64) });
-            add(&[operation, time, device.device.clone(), format!("{:.0}%", 100.0 * device.share), to, from]);
+        let Some((total, count)) = self.0.iter_mut().find(|(total, _)| names(total).eq(names(timing))) else {
+            return self.0.push((timing.clone(), 1));
+        };
+        *count += 1;
+        total.elapsed += timing.elapsed;
+        // Shares are averaged over time.
+        let weight = timing.elapsed.as_secs_f64() / total.elapsed.as_secs_f64().max(f64::MIN_POSITIVE);
+        for (sum, device) in total.devices.iter_mut().zip(&timing.devices) {
+            sum.share += weight * (device.share - sum.share);
+            sum.bytes_to_device += device.bytes_to_device;
+            sum.bytes_from_device += device.bytes_from_device;
         }
     }
-    add(&["total".to_owned(), seconds(total)]);
 
-    let [a, b, c, d, e, f] =
-        std::array::from_fn(|k| rows.iter().map(|row| row[k].chars().count()).max().unwrap_or(0));
-    let lines = rows.iter().map(|[operation, time, device, share, to, from]| {
-        format!("{operation:a$}  {time:>b$}  {device:c$}  {share:>d$}  {to:>e$}  {from:>f$}")
-            .trim_end()
-            .to_owned()
-    });
-    lines.collect::<Vec<_>>().join("\n")
+    fn table(&self, total: Duration) -> String {
+        let seconds = |time: Duration| format!("{:.3} s", time.as_secs_f64());
+        let mut rows = vec![
+            ["operation", "count", "time", "device", "share", "to device", "from device"].map(String::from),
+        ];
+        let mut add =
+            |cells: &[String]| rows.push(std::array::from_fn(|k| cells.get(k).cloned().unwrap_or_default()));
+        for (timing, count) in &self.0 {
+            let mut heading = [timing.operation.clone(), count.to_string(), seconds(timing.elapsed)];
+            if timing.devices.is_empty() {
+                add(&[&heading[..], &["CPU".to_owned()]].concat());
+            }
+            for device in &timing.devices {
+                let [to, from] = [device.bytes_to_device, device.bytes_from_device]
+                    .map(|bytes| if bytes == 0 { String::new() } else { units::bytes(bytes as f64) });
+                let part = [device.device.clone(), format!("{:.0}%", 100.0 * device.share), to, from];
+                add(&[&std::mem::take(&mut heading)[..], &part].concat());
+            }
+        }
+        add(&["total".to_owned(), String::new(), seconds(total)]);
+
+        let [a, b, c, d, e, f, g] =
+            std::array::from_fn(|k| rows.iter().map(|row| row[k].chars().count()).max().unwrap_or(0));
+        let lines = rows.iter().map(|[operation, count, time, device, share, to, from]| {
+            format!("{operation:a$}  {count:>b$}  {time:>c$}  {device:d$}  {share:>e$}  {to:>f$}  {from:>g$}")
+                .trim_end()
+                .to_owned()
+        });
+        lines.collect::<Vec<_>>().join("\n")
+    }
 }
 
 #[cfg(test)]
@@ -183,21 +208,31 @@ mod tests {
     }
 
     #[test]
-    fn the_profile_has_a_line_for_each_device() {
+    fn the_profile_adds_up_each_operation_on_each_set_of_devices() {
         let share = |device: &str, share, bytes_to_device| DeviceShare {
             device: device.to_owned(),
             share,
             bytes_to_device,
             bytes_from_device: bytes_to_device / 2,
         };
-        let devices = vec![share("A card", 0.75, 2 << 20), share("CPU", 0.25, 0)];
-        let timing =
-            Timing { operation: "migrate".to_owned(), elapsed: Duration::from_millis(1500), devices };
+        let mut profile = Profile::default();
+        let mut add = |operation: &str, milliseconds, devices| {
+            let elapsed = Duration::from_millis(milliseconds);
+            profile.add(&Timing { operation: operation.to_owned(), elapsed, devices });
+        };
+        add("migrate", 1500, vec![share("A card", 0.9, 2 << 20), share("CPU", 0.1, 0)]);
+        for _ in 0..1000 {
+            add("fft", 1, Vec::new());
+            add("fft", 0, vec![share("A card", 1.0, 0)]);
+        }
+        add("migrate", 500, vec![share("A card", 0.5, 2 << 20), share("CPU", 0.5, 0)]);
         let expected = "\
-operation     time  device  share  to device  from device
-migrate    1.500 s  A card    75%      2 MiB        1 MiB
-                    CPU       25%
-total      2.000 s";
-        assert_eq!(profile(&[timing], Duration::from_secs(2)), expected);
+operation  count     time  device  share  to device  from device
+migrate        2  2.000 s  A card    80%      4 MiB        2 MiB
+                           CPU       20%
+fft         1000  1.000 s  CPU
+fft         1000  0.000 s  A card   100%
+total             4.000 s";
+        assert_eq!(profile.table(Duration::from_secs(4)), expected);
     }
 }

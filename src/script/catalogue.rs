@@ -250,7 +250,7 @@ pub fn add_native(
         body(context.expect("registered with a context"), values)
     });
     // Rhai keeps constants away from a function that is not pure.
-    let (has_context, is_pure, is_volatile) = (true, name != INDEX_SET, true);
+    let (has_context, is_pure, is_volatile) = (true, name != INDEX_SET && name != "push", true);
     let function = match access {
         Access::Copy => RhaiFunc::Pure { func, has_context, is_pure, is_volatile },
         Access::InPlace => RhaiFunc::Method { func, has_context, is_pure, is_volatile },

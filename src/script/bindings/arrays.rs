@@ -8,11 +8,14 @@ use crate::script::arguments::{Argument, from_array, to_list};
 use crate::script::catalogue::{Call, Function, OptionDoc, Owner, Property, Topic};
 use crate::traces::Traces;
 
-const DTYPE: &[OptionDoc] = &[[
+const TYPE: OptionDoc = [
     "dtype",
     "as above",
     "`\"float32\"`, `\"float64\"`, `\"int64\"`, `\"bool\"`, `\"complex64\"` or `\"complex128\"`",
-]];
+];
+const DTYPE: &[OptionDoc] = &[TYPE];
+const SPACED: &[OptionDoc] =
+    &[["endpoint", "`true`", "whether `end` is the last value, or one step past it"], TYPE];
 
 pub const TOPIC: Topic = Topic {
     title: "Arrays",
@@ -141,24 +144,22 @@ pub const TOPIC: Topic = Topic {
         Function {
             signature: "linspace(start, end, count)",
             doc: "Evenly spaced float32 values, with both ends.",
-            options: DTYPE,
-            example: "assert_close(linspace(1500, 2500, 3), [1500, 2000, 2500]);",
+            options: SPACED,
+            example: "assert_close(linspace(1500, 2500, 3), [1500, 2000, 2500]);
+                assert_close(linspace(0, 1, 4, #{ endpoint: false }), [0, 0.25, 0.5, 0.75]);",
             body: |call| {
-                let (start, end, count) =
-                    (call.next().number()?, call.next().number()?, call.next().count()?);
-                Array::linspace(call.runtime, start, end, count, dtype(call)?).map(from_array)
+                let dtype = dtype(call)?;
+                spaced(call, dtype).map(from_array)
             },
             ..Function::PLAIN
         },
         Function {
             signature: "logspace(start, end, count)",
             doc: "Float32 powers of ten whose exponents are evenly spaced, with both ends.",
-            options: DTYPE,
+            options: SPACED,
             example: "assert_close(logspace(0, 2, 3), [1, 10, 100]);",
             body: |call| {
-                let (start, end, count) =
-                    (call.next().number()?, call.next().number()?, call.next().count()?);
-                let exponents = Array::linspace(call.runtime, start, end, count, Some(DType::Float64))?;
+                let exponents = spaced(call, Some(DType::Float64))?;
                 let powers = binary(call.runtime, BinaryOp::Power, &10.0.into(), &exponents.into())?;
                 powers.astype(call.runtime, dtype(call)?.unwrap_or(DType::Float32)).map(from_array)
             },
@@ -200,6 +201,21 @@ pub const TOPIC: Topic = Topic {
             example: "let a = zeros(3).with_axes([#{ origin: 100, step: 12.5 }]);
                 assert_close(a.coords(0), [100, 112.5, 125]);",
             body: |call| next(call)?.coords(call.runtime, call.next().integer()?).map(from_array),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "copy(array)",
+            doc: "The same as `let b = a`, which already copies. \
+                  A small slice also lets go of the array that it came from.",
+            example: "let a = zeros(2);
+                let b = a.copy();
+                a[0] = 1;
+                assert(b[0] == 0);",
+            body: |call| {
+                let value = call.next();
+                let detached = |array: Array| array.detached(call.runtime).map(Dynamic::from);
+                value.get().map_or(Ok(value.value), detached)
+            },
             ..Function::PLAIN
         },
         Function {
@@ -273,6 +289,12 @@ fn arange(call: &mut Call) -> Result<Dynamic> {
     };
     let step = call.optional().map_or(Ok(Scalar::Int(1)), Argument::scalar)?;
     Array::arange(call.runtime, start, end, step, dtype(call)?).map(from_array)
+}
+
+fn spaced(call: &mut Call, dtype: Option<DType>) -> Result<Array> {
+    let (start, end, count) = (call.next().number()?, call.next().number()?, call.next().count()?);
+    let has_end = call.options.get("endpoint", Argument::switch)?.unwrap_or(true);
+    Ok(Array::linspace(call.runtime, start, end, count + usize::from(!has_end), dtype)?.part(0, 0..count))
 }
 
 fn from_axis(axis: &Axis) -> Map {

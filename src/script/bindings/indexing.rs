@@ -1,4 +1,4 @@
-//! `value[index]` and `value[index] = x`, and `for` over an array.
+//! `value[index]` and `value[index] = x`, `for` over an array, and keeping its parts in a list.
 
 use std::any::TypeId;
 use std::ops::{Range, RangeInclusive};
@@ -49,6 +49,15 @@ pub fn register(module: &mut Module, runtime: &Runtime) {
     }
     add(TypeId::of::<Traces>(), TypeId::of::<ImmutableString>(), get_header, set_header);
 
+    // A loop that records one row of each time step would otherwise keep every step whole.
+    let for_push = runtime.clone();
+    let types = [TypeId::of::<rhai::Array>(), TypeId::of::<Array>()];
+    add_native(module, "push", &types, Access::InPlace, move |_, values| {
+        let item = values[1].take().cast::<Array>().detached(&for_push)?;
+        values[0].write_lock::<rhai::Array>().expect("registered for lists").push(Dynamic::from(item));
+        Ok(Dynamic::UNIT)
+    });
+
     let runtime = runtime.clone();
     module.set_iter_result(TypeId::of::<Array>(), move |array| {
         let (array, runtime) = (array.cast::<Array>(), runtime.clone());
@@ -79,7 +88,14 @@ fn along_one_axis(index: Argument) -> Result<Index> {
         index.integer().map(Index::At).map_err(|error| error.hint("div(a, b) divides to an integer"))
     } else {
         index.value.as_int().map(Index::At).map_err(|_| {
-            let hint = "a list has an entry for each axis; take(a, positions, #{ axis: 1 }) picks along one";
+            let hint = match index.value.is_bool() {
+                true => {
+                    "a list has an entry for each axis; a mask is an array, as in a[array([true, false])]"
+                }
+                false => {
+                    "a list has an entry for each axis; take(a, positions, #{ axis: 1 }) picks along one"
+                }
+            };
             index.mismatch("an integer or a range of integers").hint(hint)
         })
     }

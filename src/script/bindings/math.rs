@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 use rhai::Dynamic;
 
 use super::operators::{binary, operands, unary, with_traces};
-use crate::array::{BinaryOp, UnaryOp, choose};
+use crate::array::{BinaryOp, DType, UnaryOp, choose};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::script::arguments::{Argument, from_array};
@@ -54,6 +54,9 @@ pub const OF_ONE: Topic = Topic {
         "asinh(x)", Asinh, "The inverse of `sinh`.", "assert_close(asinh(0.75), ln(2));";
         "acosh(x)", Acosh, "The inverse of `cosh`.", "assert_close(acosh(1.25), ln(2));";
         "atanh(x)", Atanh, "The inverse of `tanh`.", "assert_close(atanh(0.6), ln(2));";
+        "arcsinh(x)", Asinh, "The same as `asinh`.", "assert(arcsinh(2) == asinh(2));";
+        "arccosh(x)", Acosh, "The same as `acosh`.", "assert(arccosh(2) == acosh(2));";
+        "arctanh(x)", Atanh, "The same as `atanh`.", "assert(arctanh(0.5) == atanh(0.5));";
         "floor(x)", Floor, "Rounds down.", "assert_close(floor([1.5, -1.5]), [1, -2]);";
         "ceil(x)", Ceil, "Rounds up.", "assert(ceil(1.2) == 2);";
         "trunc(x)", Trunc, "Rounds toward zero.", "assert_close(trunc([1.5, -1.5]), [1, -1]);";
@@ -73,6 +76,7 @@ pub const OF_TWO: Topic = Topic {
     functions: table! { two, BinaryOp;
         "div(a, b)", FloorDivide, "Divides and rounds down. Integers give an integer.", "assert(div(7, 2) == 3 && div(-7, 2) == -4);";
         "power(a, b)", Power, "The same as `a**b`.", "assert_close(power([2, 3], 2), [4, 9]);";
+        "pow(a, b)", Power, "The same as `a**b`.", "assert(pow(2, 3) == 8);";
         "minimum(a, b)", Minimum, "The smaller of each pair of elements.", "assert_close(minimum([1, 5], 3), [1, 3]);";
         "maximum(a, b)", Maximum, "The larger of each pair of elements.", "assert_close(maximum([1, 5], 3), [3, 5]);";
         "hypot(x, y)", Hypot, "`sqrt(x**2 + y**2)`, without overflow.", "assert(hypot(3, 4) == 5);";
@@ -158,11 +162,11 @@ pub const OTHERS: Topic = Topic {
         },
         Function {
             signature: "nan_to_num(x)",
-            doc: "Replaces the real values that are NaN or infinite.",
+            doc: "Replaces the values, or the parts of complex ones, that are NaN or infinite.",
             options: &[
                 ["nan", "0", "what a NaN becomes"],
-                ["posinf", "the largest float32", "what infinity becomes"],
-                ["neginf", "the least float32", "what minus infinity becomes"],
+                ["posinf", "the largest of its type", "what infinity becomes"],
+                ["neginf", "the least of its type", "what minus infinity becomes"],
             ],
             example: "assert_close(nan_to_num(ln([-1, 0, 1]), #{ neginf: -99 }), [0, -99, 0]);",
             body: nan_to_num,
@@ -205,6 +209,11 @@ fn two(call: &mut Call, op: BinaryOp) -> Result<Dynamic> {
 struct Each<'a>(&'a Runtime);
 
 impl Each<'_> {
+    fn dtype(self, x: &Argument) -> Result<DType> {
+        // Traces are not read to find out.
+        Ok(if x.get::<Traces>().is_some() { DType::Float32 } else { x.operand(self.0)?.exact().dtype() })
+    }
+
     fn one(self, op: UnaryOp, x: Argument) -> Result<Argument> {
         unary(self.0, op, x).map(plain)
     }
@@ -236,7 +245,8 @@ fn value(argument: Argument) -> Dynamic {
 fn round(call: &mut Call) -> Result<Dynamic> {
     let (each, x) = (Each(call.runtime), call.next());
     let decimals = call.optional().map_or(Ok(0), Argument::integer)?;
-    if decimals == 0 {
+    let is_whole = matches!(each.dtype(&x)?, DType::Bool | DType::Int64);
+    if decimals == 0 || decimals > 0 && is_whole {
         return each.one(UnaryOp::Round, x).map(value);
     }
     if decimals.unsigned_abs() > 15 {
@@ -248,23 +258,36 @@ fn round(call: &mut Call) -> Result<Dynamic> {
     } else {
         [BinaryOp::Divide, BinaryOp::Multiply]
     };
-    each.two(back, each.one(UnaryOp::Round, each.two(there, x, scale.clone())?)?, scale).map(value)
+    let rounded = each.two(back, each.one(UnaryOp::Round, each.two(there, x, scale.clone())?)?, scale)?;
+    match is_whole {
+        true => rounded.array(call.runtime)?.astype(call.runtime, DType::Int64).map(from_array),
+        false => Ok(rounded.value),
+    }
 }
 
 fn nan_to_num(call: &mut Call) -> Result<Dynamic> {
-    let (each, x, largest) = (Each(call.runtime), call.next(), f64::from(f32::MAX));
-    let equals = |value: f64| each.two(BinaryOp::Equal, x.clone(), plain(value));
-    let cases = [
-        ("nan", 0.0, each.one(UnaryOp::IsNan, x.clone())?),
-        ("posinf", largest, equals(f64::INFINITY)?),
-        ("neginf", -largest, equals(f64::NEG_INFINITY)?),
-    ];
-    let mut result = x.clone();
-    for (option, default, mask) in cases {
-        result =
-            each.choose(mask, plain(call.options.get(option, Argument::number)?.unwrap_or(default)), result)?;
-    }
-    Ok(result.value)
+    let (each, x) = (Each(call.runtime), call.next());
+    let dtype = each.dtype(&x)?;
+    let largest = if dtype.real() == DType::Float32 { f64::from(f32::MAX) } else { f64::MAX };
+    let mut option =
+        |name, default| call.options.get(name, Argument::number).map(|given| given.unwrap_or(default));
+    let [nan, above, below] = [option("nan", 0.0)?, option("posinf", largest)?, option("neginf", -largest)?];
+    let mend = |part| {
+        let x = each.one(part, x.clone())?;
+        let equals = |value: f64| each.two(BinaryOp::Equal, x.clone(), plain(value));
+        let cases = [
+            (each.one(UnaryOp::IsNan, x.clone())?, nan),
+            (equals(f64::INFINITY)?, above),
+            (equals(f64::NEG_INFINITY)?, below),
+        ];
+        cases.into_iter().try_fold(x, |x, (mask, instead)| each.choose(mask, plain(instead), x))
+    };
+    let mended = match dtype {
+        DType::Bool | DType::Int64 => each.one(UnaryOp::Real, x.clone()),
+        DType::Float32 | DType::Float64 => mend(UnaryOp::Real),
+        _ => each.two(BinaryOp::Complex, mend(UnaryOp::Real)?, mend(UnaryOp::Imag)?),
+    };
+    mended.map(value)
 }
 
 fn is_close(call: &mut Call) -> Result<Argument> {

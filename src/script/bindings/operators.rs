@@ -41,6 +41,9 @@ pub fn register(module: &mut Module, runtime: &Runtime) {
             |_, _| bail!("`^` is not a power"; hint: "write a**2; between masks, != is the exclusive or"),
         );
     }
+    for operand in [array, traces] {
+        add_native(module, "+", &[operand], Access::Copy, |_, values| Ok(values[0].take()));
+    }
     for (op, operand) in
         [array, traces, list].map(|id| (UnaryOp::Negate, id)).into_iter().chain([(UnaryOp::Not, array)])
     {

@@ -123,3 +123,92 @@ arange(5) in [3, 4]
 // --- in JSON an array is a list
 print(#{ a: [arange(2)], b: #{ c: ones([1, 1]) }, r: range(0, 4, 2) }.to_json());
 // prints: {"a":[[0,1]],"b":{"c":[[1.0]]},"r":"range(0, 4, 2)"}
+
+// --- an expression sees the values as they were on its line
+let a = arange(4.0) * 1;
+let doubled = a * 2; let tail = a[1..]; let column = a.reshape([-1, 1]); let kept = a.copy();
+a[1] = 9; a[a > 2] = -1; a += 1; tail[0] = 7;
+assert_close([a, doubled, column[[.., 0]], kept], [[1, 0, 3, 0], [0, 2, 4, 6], [0, 1, 2, 3], [0, 1, 2, 3]]);
+assert_close(tail, [7, 2, 3]);
+
+// --- an assignment reads all of its value before it writes
+let a = arange(5.0); a[1..] = a[..-1];
+let b = arange(5.0); b[..] = b[range(.., -1)];
+let c = arange(5.0); c[1..3] += c[..2];
+assert_close([a, b, c], [[0, 0, 1, 2, 3], [4, 3, 2, 1, 0], [0, 1, 3, 3, 4]]);
+let m = arange(4.0).reshape([2, 2]); let first = m[0];
+m[0] = m[1]; m[1] = first; m += m.T;
+assert_close(m, [[4, 3], [3, 2]]);
+
+// --- a parameter and a loop's variable are copies
+fn changed(a) { a[0] = 5; a }
+let a = ones([2, 2]);
+for row in a { row[0] = 5; }
+assert(changed(a).sum() == 12 && a.sum() == 4);
+
+// --- time steps with swapped arrays, recorded in a list
+// At a Courant number of 1, a pulse moves one cell a step.
+let before = zeros(40); let now = zeros(40); let record = [];
+before[1] = 1; now[2] = 1;
+for step in 0..30 {
+    let next = zeros_like(now);
+    next[1..-1] = now[2..] + now[..-2] - before[1..-1];
+    before = now; now = next;
+    record.push(now[10..12] * 2);
+}
+assert(now.argmax() == 32 && now.sum() == 1 && record.len() == 30);
+assert_close([record[6], record[7], record[8], record[9]], [[0, 0], [2, 0], [0, 2], [0, 0]]);
+
+// --- a part keeps its axes in a list, and a constant list takes none
+let a = arange(9).with_axes([#{ step: 0.5 }]);
+let parts = []; let count = || parts.len();
+parts.push(a[2..4]); parts.push(a[..0]);
+assert(count.call() == 2 && parts[0].axes[0].origin == 1 && parts[1].shape == [0]);
+print("kept");
+const NONE = [];
+NONE.push(a);
+// prints: kept
+// error: constant
+
+// --- only an assignment to a part keeps the type
+let a = ones(2); let b = ones(2);
+a += arange(2); b[..] += arange(2);
+assert(a.dtype == "float64" && b.dtype == "float32" && all(+a == b));
+
+// --- nor does it drop a fraction
+let a = arange(3);
+a[..] /= 2;
+// error: int64 cannot hold 0.5
+
+// --- a list of bools is not a mask
+ones(2)[[true, false]]
+// error: must be an integer or a range of integers, not a bool
+// hint: array([true, false])
+
+// --- empty arrays
+let a = zeros([0, 3]);
+assert((a + ones(3)).shape == [0, 3] && a.sum() == 0 && isnan(a.mean()) && a.all() && a.max(#{ axis: 1 }).len() == 0);
+a.max()
+// error: has no values to choose from
+
+// --- evenly spaced values
+assert_close(logspace(0, 3, 3, #{ endpoint: false }), [1, 10, 100]);
+assert(linspace(2, 3, 0, #{ endpoint: false }).len() == 0 && linspace(2, 3, 1, #{ endpoint: false })[0] == 2);
+assert(linspace(-5, 0, 4, #{ dtype: "int64" }).to_list() == [-5, -4, -2, 0]);
+assert(arange(-9000000000000000000, 9000000000000000001, 9000000000000000000)[2] == 9000000000000000000);
+assert(arange(300001).sum() == 45000150000 && all(linspace(0, 300000, 300001) == arange(300001)));
+
+// --- integers stay integers
+assert(round(array([5, 15, 26]), -1).to_list() == [0, 20, 30] && type_of(round(1234, -2)) == type_of(1));
+for result in [round(arange(3), 2), round(arange(3), -1), nan_to_num(arange(3))] { assert(result.dtype == "int64"); }
+
+// --- nan_to_num keeps the precision, and mends both parts
+let odd = ln([0, -1]);
+assert(nan_to_num(odd)[0] < -1e308 && isfinite(nan_to_num(odd.astype("float32"))[0]));
+assert(all(nan_to_num(complex(odd, 2), #{ neginf: -9 }) == complex([-9, 0], 2)));
+
+// --- a complex number is shown as a number
+print(`z = ${complex(1, -2)}`);
+print([complex(ones(2), 0.1)[0]]);
+// prints: z = 1-2j
+// prints: [1+0.1j]
