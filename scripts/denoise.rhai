@@ -8,7 +8,7 @@ let median  = param("median", 3, "Side of the median filter that removes spikes,
 let sigma   = param("sigma", 1.0, "Width of the Gaussian that smooths what is left, in pixels; 0 for none");
 let factor  = param("zoom", 4.0, "How many times to enlarge the result");
 
-/// A ramp, a disc, a bar, and rings that grow finer outward, with values from 0 to 1.
+/// A ramp, a disc, a square, and rings that grow finer outward, with values from 0 to 1.
 fn test_image(rows, columns) {
     let y = linspace(0, 1, rows).reshape([rows, 1]);
     let x = linspace(0, 1, columns) * (columns / rows);
@@ -63,10 +63,14 @@ if picture != "" {
     let rows = enlarged.shape[0];
     let columns = enlarged.shape[1];
     let middle = enlarged[[div(3 * rows, 8)..rows - div(3 * rows, 8), div(3 * columns, 8)..columns - div(3 * columns, 8)]];
+    // One scale for all, from the result, since the input's spikes may be of any size.
+    let values = gray(smooth);
+    values = values[isfinite(values)];
+    let limits = if values.len() > 0 && values.min() < values.max() { [values.min(), values.max()] };
     plot([noisy, despiked, smooth, middle].map(|image| gray(image)), picture, #{
         titles: ["Input", `Median of ${median} by ${median}`, `Then a Gaussian of sigma ${sigma}`, `The middle, enlarged ${factor} times`],
         colormap: "gray",
-        limits: [gray(smooth).min(), gray(smooth).max()],
+        limits: limits,
     });
     print(`wrote ${picture}`);
 }
