@@ -26,11 +26,13 @@ import numpy as np
 from harness import BENCHES, TARGET, program
 
 MEBI = 1 << 20
+# For a GPU to raise its clock, as in workloads.rhai.
+WARM_UP_SECONDS = 0.3
 # How many times the peer's speed each row must reach, and its aim.
 TARGETS: dict[str, dict[str, tuple[float, float]]] = {
     "gpu": {
         "sqrt(x*x + y*y) * exp(-0.5*x) + 1": (7, 9),
-        "sum(x*y)": (1.3, 2),
+        **dict.fromkeys(["sum(x*y)", "sum(x*y) as a number"], (1.3, 2)),
         **dict.fromkeys(["fft of 1024", "fft of 4096", "rfft"], (1 / 1.3, 1)),
         **dict.fromkeys(["fft of 1500", "fft of 1048576", "fft2"], (1 / 1.6, 1)),
         "fft of 1501": (1, 2),
@@ -89,6 +91,7 @@ class Peer:
             "x + 1": [lambda x: x + 1],
             "sqrt(x*x + y*y) * exp(-0.5*x) + 1": [lambda x, y: xp.sqrt(x * x + y * y) * xp.exp(-0.5 * x) + 1],
             "sum(x*y)": [lambda x, y: (x * y).sum()],
+            "sum(x*y) as a number": [lambda x, y: (x * y).sum()],
             "fft": [fft.fft],
             "fft2": [fft.fft2],
             "rfft": [fft.rfft],
@@ -109,6 +112,10 @@ class Peer:
     def seconds(self, way: Callable[..., Any], inputs: list[Any], queued: int) -> float:
         wait = self.xp.cuda.Device().synchronize if self.on_gpu else lambda: None
         repeats, times = queued if self.on_gpu else 1, []
+        began = time.perf_counter()
+        while self.on_gpu and time.perf_counter() - began < WARM_UP_SECONDS:
+            way(*inputs)
+            wait()
         for _ in range(6):
             wait()
             start = time.perf_counter()
@@ -125,7 +132,7 @@ class Peer:
 
     def difference(self, result: Any, expected: Any) -> float:
         """The relative L2 difference, summed in float64."""
-        if expected.ndim and result.shape != expected.shape or result.dtype != expected.dtype:
+        if expected.ndim and result.shape != expected.shape or expected.ndim and result.dtype != expected.dtype:
             return float("inf")
         squares = [(abs(x) ** 2).sum(dtype="f8") for x in (result - expected, expected)]
         return float(squares[0] / squares[1]) ** 0.5  # type: ignore[no-any-return]

@@ -16,6 +16,7 @@ fn workloads(values) {
         workload("sum(x*y)", [rows, 2048], 1e-6,
             |shape| [rand(shape), rand(shape)],
             |x, y| sum(x*y, #{ keepdims: true })),
+        workload("sum(x*y) as a number", [rows, 2048], 1e-6, |shape| [rand(shape), rand(shape)], |x, y| sum(x*y)),
     ];
     for length in [1024, 4096, 1500, 1501, 1048576] {
         let tolerance = if length == 1501 { 1e-5 } else { 2e-6 };
@@ -83,16 +84,20 @@ fn result_of(job, inputs) {
 /// Fewer are taken once `patience` seconds have gone.
 fn seconds(job, inputs, on_gpu, patience) {
     let queued = if on_gpu { job.queued } else { 1 };
-    let times = [];
     let began = timestamp();
-    while times.len() < 6 && (times.len() < 2 || began.elapsed < patience) {
-        let results = [];
-        let start = timestamp();
-        for turn in 0..queued { results.push(result_of(job, inputs)); }
-        compute(results);
-        times.push(start.elapsed / queued);
-    }
-    median(times.extract(1))
+    // An idle GPU lowers its clock, and takes a while to raise it.
+    do { batch(job, inputs, queued); } while on_gpu && began.elapsed < 0.3;
+    let times = [batch(job, inputs, queued)];
+    while times.len() < 5 && began.elapsed < patience { times.push(batch(job, inputs, queued)); }
+    median(times)
+}
+
+fn batch(job, inputs, queued) {
+    let results = [];
+    let start = timestamp();
+    for turn in 0..queued { results.push(result_of(job, inputs)); }
+    compute(results);
+    start.elapsed / queued
 }
 
 /// The relative L2 difference.

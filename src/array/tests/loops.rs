@@ -36,13 +36,13 @@ fn a_stencil_in_a_loop_stays_on_the_gpu_in_constant_memory() {
         heat.assign(runtime, &Selection::Axes(vec![Index::At(20), Index::At(20)]), 50.0.into()).unwrap();
         costs.push((gpu.shaders.len(), gpu.peak_bytes(), gpu.bytes_moved()));
 
-        let middle = plain.slice(s![1..-1, 1..-1]);
-        let around = &plain.slice(s![1..-1, 2..])
-            + &plain.slice(s![1..-1, ..-2])
-            + plain.slice(s![2.., 1..-1])
-            + plain.slice(s![..-2, 1..-1]);
+        let middle = plain.slice(s![1..SIDE - 1, 1..SIDE - 1]);
+        let around = &plain.slice(s![1..SIDE - 1, 2..])
+            + &plain.slice(s![1..SIDE - 1, ..SIDE - 2])
+            + plain.slice(s![2.., 1..SIDE - 1])
+            + plain.slice(s![..SIDE - 2, 1..SIDE - 1]);
         let next = &middle + (around - &middle * 4.0) * rate as f32;
-        plain.slice_mut(s![1..-1, 1..-1]).assign(&next);
+        plain.slice_mut(s![1..SIDE - 1, 1..SIDE - 1]).assign(&next);
         plain[[20, 20]] = 50.0;
     }
     assert_eq!(costs[2], costs[299]);
