@@ -49,6 +49,7 @@ TARGETS: dict[str, dict[str, tuple[float, float]]] = {
     },
 }
 AUTO_ROWS = ["sqrt(", "irfft(", "stencil"]
+AUTO_SECONDS = 1.5
 AUTO_SIZES = [2048, MEBI // 4, 16 * MEBI]
 
 
@@ -178,9 +179,9 @@ def against_peer(undula: Undula, device: str, values: int, filters: list[str]) -
 
 def auto_against_each(undula: Undula, devices: list[str], sizes: list[int], filters: list[str]) -> bool:
     """A turn makes the inputs, does the work and gets one number from the result, as a script would."""
-    print("The first turn includes opening the GPU. `later` is the median of the last five of 20, in ms.")
+    print(f"Times in ms. The first turn opens the GPU; the mean is of all turns in {AUTO_SECONDS} s, and at least 3.")
     columns = "".join(f"{device:>10}" for device in [*devices, "auto/best"])
-    print(f"{'':50}{'first turn':<{len(columns)}}{'later'}\n{'work':35}{'shape':15}{columns}{columns}")
+    print(f"{'':50}{'first turn':<{len(columns)}}{'mean'}\n{'work':35}{'shape':15}{columns}{columns}")
     is_right = True
     for values in sizes:
         for number, name, shape, _ in undula.rows(values, filters):
@@ -188,13 +189,14 @@ def auto_against_each(undula: Undula, devices: list[str], sizes: list[int], filt
                 let job = workloads({values})[{number}];
                 let times = [];
                 let totals = [];
-                for turn in 0..20 {{
+                let began = timestamp();
+                while times.len() < 3 || began.elapsed < {AUTO_SECONDS} {{
                     let start = timestamp();
                     let make = job.inputs;
                     totals.push(sum(abs(result_of(job, make.call(job.shape)))));
                     times.push(1e3 * start.elapsed);
                 }}
-                print([times[0], median(times.extract(15)), totals[0]]);"""
+                print([times[0], mean(times), totals[0]]);"""
             first, later, totals = zip(*(undula.run(device, code) for device in devices), strict=True)
             cells = "".join(
                 f"{x:10.3f}" for times in (first, later) for x in (*times, times[-1] / min(times[:-1]))
@@ -219,7 +221,7 @@ def main() -> bool:
     parser.add_argument(
         "--size", type=float, help="Mi values in an array; the targets are for the usual size"
     )
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as folder:
         undula = Undula(options.undula, Path(folder))
         found = undula.devices()

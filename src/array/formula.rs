@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::source::{Recipe, Source};
-use super::{Array, Axis, BinaryOp, DType, UnaryOp, check_size};
+use super::view::Layout;
+use super::{Array, BinaryOp, DType, UnaryOp, check_size};
 use crate::error::Result;
 use crate::runtime::{Device, Runtime};
 
@@ -72,10 +73,11 @@ impl Array {
         runtime: &Runtime,
         operation: Operation,
         operands: Vec<Self>,
-        (shape, axes): (Vec<usize>, Vec<Axis>),
+        Layout { view, axes }: Layout,
         dtype: DType,
     ) -> Result<Self> {
-        check_size(&shape, dtype)?;
+        let shape = &view.shape;
+        check_size(shape, dtype)?;
         let suits_gpu = dtype.suits_gpu() && operands.iter().all(|operand| operand.dtype().suits_gpu());
         for operand in &operands {
             operand.part_ways_unless(runtime, suits_gpu)?;
@@ -92,12 +94,12 @@ impl Array {
             largest.expect("stored operands are within the bounds").source.force(runtime)?;
         }
         let formula = Formula { operation, operands, was_fused: false.into(), was_sliced: false.into() };
-        let source = Source::pending(runtime, &shape, dtype, Recipe::Formula(Arc::new(formula)));
+        let source = Source::pending(runtime, shape, dtype, Recipe::Formula(Arc::new(formula)));
         // Arithmetic on integers can fail, and must do so on the line that asks for it.
         if dtype == DType::Int64 || shape.is_empty() {
             source.force(runtime)?;
         }
-        Ok(Self { axes: axes.into(), ..Self::of(source) })
+        Ok(Self { source, view, axes })
     }
 
     /// The same values, in memory of their own if they would otherwise keep a much larger array alive.
@@ -132,7 +134,7 @@ struct Tally {
 
 impl Tally {
     fn of(operands: &[Array]) -> Self {
-        let mut tally = Self::default();
+        let mut tally = Self { seen: Vec::with_capacity(32), ..Self::default() };
         tally.add(operands);
         tally
     }

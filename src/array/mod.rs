@@ -53,7 +53,7 @@ use std::sync::Arc;
 
 use crate::error::{Result, bail};
 use source::Source;
-use view::View;
+use view::{Layout, View};
 
 /// A cheap handle: a view of shared values, which may be on the host, on a GPU or not yet computed.
 #[derive(Clone)]
@@ -71,7 +71,7 @@ impl Array {
 
     fn of(source: Arc<Source>) -> Self {
         let axes = source.shape.iter().map(|_| Axis::default()).collect();
-        Self { view: Arc::new(View::whole(&source.shape)), axes, source }
+        Self { view: View::shared_whole(&source.shape), axes, source }
     }
 
     pub fn from_shape<T: Element>(shape: &[usize], elements: Vec<T>) -> Result<Self> {
@@ -97,8 +97,11 @@ impl Array {
         &self.axes
     }
 
-    fn layout(&self) -> (Vec<usize>, Vec<Axis>) {
-        (self.shape().to_vec(), self.axes.to_vec())
+    /// That of a new array of its shape.
+    fn layout(&self) -> Layout {
+        let is_plain = self.view.base == self.view.shape && self.view.is_in_order();
+        let view = if is_plain { self.view.clone() } else { View::shared_whole(self.shape()) };
+        Layout { view, axes: self.axes.clone() }
     }
 
     pub fn dtype(&self) -> DType {

@@ -3,6 +3,7 @@
 use ndarray::{ArcArray, IxDyn};
 
 use super::values::for_type;
+use super::view::{Layout, View};
 use super::{Array, Axis, DType, Element, Scalar, check_size};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -107,7 +108,13 @@ pub fn common_type<'a>(operands: impl IntoIterator<Item = &'a Operand> + Copy) -
 }
 
 /// The shape that arrays broadcast to, and for each axis the first description that spans it.
-pub(super) fn broadcast(arrays: &[&Array]) -> Result<(Vec<usize>, Vec<Axis>)> {
+pub(super) fn broadcast(arrays: &[&Array]) -> Result<Layout> {
+    let mut shaped = arrays.iter().filter(|array| !array.shape().is_empty());
+    if let Some(first) = shaped.next()
+        && shaped.all(|other| other.shape() == first.shape() && other.axes == first.axes)
+    {
+        return Ok(first.layout());
+    }
     let rank = arrays.iter().map(|array| array.shape().len()).max().unwrap_or(0);
     let (mut shape, mut axes) = (vec![1; rank], vec![Axis::default(); rank]);
     for array in arrays {
@@ -128,5 +135,5 @@ pub(super) fn broadcast(arrays: &[&Array]) -> Result<(Vec<usize>, Vec<Axis>)> {
             }
         }
     }
-    Ok((shape, axes))
+    Ok(Layout { view: View::shared_whole(&shape), axes: axes.into() })
 }

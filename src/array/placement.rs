@@ -23,8 +23,8 @@ const INTEGRATED_GPU: [f64; 2] = [40e9, 400e9];
 const DISCRETE_GPU: [f64; 2] = [400e9, 5e12];
 /// More threads than this gain no more bandwidth.
 const THREADS_THAT_FILL_MEMORY: f64 = 8.0;
-/// Work of fewer seconds is not shared among threads.
-const ONE_THREAD_SECONDS: f64 = 60e-6;
+/// What handing work to the other threads takes.
+const WAKING_SECONDS: f64 = 50e-6;
 
 /// A primitive's work, as far as choosing a device needs to know it.
 pub struct Work<'a> {
@@ -103,7 +103,11 @@ impl<'a> Job<'a> {
                 Err(error) => excuse(runtime, self.name, error)?,
             }
         }
-        Ok((profiled(runtime, self.name, None, on_cpu)?, if gpu.is_some() { 0.0 } else { regret }))
+        let could_gain = self.suits_gpu && self.flops > 0.0 && self.seconds(CORE) > GPU_OVERHEAD_SECONDS;
+        let started = (could_gain && runtime.device() == Device::Auto).then(Instant::now);
+        let result = profiled(runtime, self.name, None, on_cpu)?;
+        started.inspect(|started| runtime.note_work_without_gpu(started.elapsed().as_secs_f64()));
+        Ok((result, if gpu.is_some() { 0.0 } else { regret }))
     }
 
     fn choose(&self, runtime: &Runtime) -> Result<(Option<Arc<Gpu>>, f64)> {
@@ -124,27 +128,32 @@ impl<'a> Job<'a> {
     }
 
     fn weigh(&self, runtime: &Runtime) -> (Option<Arc<Gpu>>, f64) {
-        let seconds = |[bytes, flops]: [f64; 2]| self.bytes / bytes + self.flops / flops;
-        let threads = if seconds(CORE) < ONE_THREAD_SECONDS { 1.0 } else { runtime.threads() as f64 };
-        let on_cpu = seconds([CORE[0] * threads.min(THREADS_THAT_FILL_MEMORY), CORE[1] * threads]);
+        let on_cpu = self.cpu_seconds(runtime);
         if on_cpu < GPU_OVERHEAD_SECONDS && self.away_from(None).next().is_none() {
             return (None, 0.0);
         }
         let Some(gpu) = runtime.gpu_if_worthwhile(on_cpu) else { return (None, 0.0) };
-        let on_gpu =
-            GPU_OVERHEAD_SECONDS + seconds(if gpu.is_integrated { INTEGRATED_GPU } else { DISCRETE_GPU });
+        let on_gpu = GPU_OVERHEAD_SECONDS
+            + self.seconds(if gpu.is_integrated { INTEGRATED_GPU } else { DISCRETE_GPU });
         let (faster, slower) = if on_gpu < on_cpu { (Some(&gpu), None) } else { (None, Some(&gpu)) };
         let (gain, moving) = ((on_cpu - on_gpu).abs(), self.seconds_to_reach(faster));
         let lost: f64 =
             self.away_from(faster).map(|source| source.state().regret * trip(source, faster)).sum();
-        // What is made from nothing on a GPU has still to come back.
-        let returning =
-            if self.sources.is_empty() && faster.is_some() { trip_seconds(self.bytes as usize) } else { 0.0 };
-        if moving + returning - lost <= gain + self.seconds_to_reach(slower) {
+        if moving - lost <= gain + self.seconds_to_reach(slower) {
             return (faster.cloned(), 0.0);
         }
         self.away_from(faster).for_each(|source| source.state().regret += gain / moving);
-        (slower.cloned(), (lost + gain) / (moving + returning))
+        (slower.cloned(), (lost + gain) / moving)
+    }
+
+    fn seconds(&self, [bytes, flops]: [f64; 2]) -> f64 {
+        self.bytes / bytes + self.flops / flops
+    }
+
+    fn cpu_seconds(&self, runtime: &Runtime) -> f64 {
+        let threads = runtime.threads() as f64;
+        let shared = self.seconds([CORE[0] * threads.min(THREADS_THAT_FILL_MEMORY), CORE[1] * threads]);
+        self.seconds(CORE).min(WAKING_SECONDS + shared)
     }
 
     fn away_from(&self, device: Option<&Arc<Gpu>>) -> impl Iterator<Item = &Source> {

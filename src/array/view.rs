@@ -1,10 +1,11 @@
 //! Which of a source's values an array shows, and in what order. No value moves.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::{Array, Axis};
 use crate::error::{Result, bail};
+use crate::runtime::Runtime;
 
 /// A slice, transposition or broadcast of row-major values.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +26,27 @@ pub(super) struct Walk {
     pub strides: Vec<isize>,
 }
 
+/// The view of a whole array, and its axes.
+pub(super) struct Layout {
+    pub view: Arc<View>,
+    pub axes: Arc<[Axis]>,
+}
+
 impl View {
+    /// Every number in a script's arithmetic needs the view that has no axes.
+    pub fn shared_whole(shape: &[usize]) -> Arc<Self> {
+        static OF_A_NUMBER: LazyLock<Arc<View>> = LazyLock::new(|| Arc::new(View::whole(&[])));
+        if shape.is_empty() { OF_A_NUMBER.clone() } else { Arc::new(Self::whole(shape)) }
+    }
+
+    /// Whether each axis moves along its own, forwards.
+    pub fn is_in_order(&self) -> bool {
+        let is_plain = |(axis, (&length, along)): (usize, (&usize, &Option<_>))| {
+            *along == (length != 1).then_some((axis, 1))
+        };
+        self.shape.iter().zip(&self.along).enumerate().all(is_plain)
+    }
+
     pub fn whole(shape: &[usize]) -> Self {
         let along =
             shape.iter().enumerate().map(|(axis, &length)| (length != 1).then_some((axis, 1))).collect();
@@ -100,7 +121,8 @@ impl View {
 
     /// Whether it shows every stored value, in order.
     pub fn is_whole(&self) -> bool {
-        self.count() == self.base.iter().product::<usize>() && self.run().is_some()
+        self.count() == self.base.iter().product::<usize>()
+            && (self.base == self.shape && self.is_in_order() || self.run().is_some())
     }
 
     pub fn repeats(&self) -> bool {
@@ -170,6 +192,11 @@ impl Array {
 
     /// One length may be -1, for whatever is left. Axes at either end that keep their length keep their meaning.
     pub fn reshape(&self, lengths: &[i64]) -> Result<Self> {
+        self.reshape_on(None, lengths)
+    }
+
+    /// As [`Self::reshape`], with the engine that is to make any copy.
+    pub fn reshape_on(&self, runtime: Option<&Runtime>, lengths: &[i64]) -> Result<Self> {
         let count = self.count();
         if lengths.iter().filter(|&&length| length < 0).count() > 1
             || lengths.iter().any(|&length| length < -1)
@@ -197,8 +224,11 @@ impl Array {
             }
             return Ok(self.viewed(&View { shape, along, ..View::whole(self.shape()) }, axes));
         }
-        let source =
-            if self.view.is_whole() { self.source.clone() } else { self.copied(&self.runtime())?.source };
+        let source = if self.view.is_whole() {
+            self.source.clone()
+        } else {
+            self.copied(&runtime.cloned().unwrap_or_else(|| self.runtime()))?.source
+        };
         Ok(Self { source, view: Arc::new(View::whole(&shape)), axes: axes.into() })
     }
 

@@ -54,25 +54,40 @@ pub fn main() -> ExitCode {
 
     let session = Session { runtime, terminal: terminal.clone() };
     let outcome = on_large_stack(|| session.execute(&line)).unwrap_or_else(|error| Err(error.into()));
-    session.runtime.finish_opening_gpu();
     terminal.show_profile();
     let outcome = match terminal.output_failure() {
         Some(io::ErrorKind::BrokenPipe) => Ok(()),
         Some(cause) => Err(Error::new(format!("cannot write to standard output: {cause}")).into()),
         None => outcome,
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
+    let status = match outcome {
+        Ok(()) => 0,
         Err(Stop::Clap(error)) => error.exit(),
         Err(Stop::Failed(diagnostic)) => {
             terminal.say(&diagnostic.to_string());
-            ExitCode::from(match diagnostic.error.kind {
+            match diagnostic.error.kind {
                 ErrorKind::Failed | ErrorKind::BeyondGpu => 1,
                 ErrorKind::Usage => 2,
                 ErrorKind::Interrupted => INTERRUPTED,
-            })
+            }
         }
+    };
+    if let Some(opening) = session.runtime.unfinished_opening() {
+        leave_beside(opening, status);
     }
+    ExitCode::from(status)
+}
+
+/// Ends the process without the exit handlers that a half-loaded driver has registered, rather than wait for it.
+#[cfg(target_os = "linux")]
+fn leave_beside(_: std::thread::JoinHandle<()>, status: u8) {
+    // SAFETY: every file has been closed and every line written.
+    unsafe { libc::_exit(status.into()) }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn leave_beside(opening: std::thread::JoinHandle<()>, _: u8) {
+    drop(opening.join());
 }
 
 /// Outside a desktop session, Mesa's layer that looks for the screen's GPU prints errors that mean nothing to us.

@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 /// About what loading a driver, opening a GPU and compiling for it take.
 const SECONDS_TO_OPEN_A_GPU: f64 = 0.7;
 
-/// A script that has spent this long on arrays is likely to go on for longer than the opening takes.
-const SECONDS_MISSED_BEFORE_OPENING: f64 = 0.25;
+/// A script that has spent this long on arrays may well go on for longer than the opening takes.
+const SECONDS_MISSED_BEFORE_OPENING: f64 = 0.05;
 
 /// The one GPU that holds arrays.
 #[derive(Default)]
@@ -73,8 +73,7 @@ impl Runtime {
         self.0.best_gpu.opened.get_or_init(open).clone()
     }
 
-    /// The best hardware GPU if it is open. If it is not, `cpu_seconds` counts as work that it could have done.
-    /// Once enough has been missed it is opened in the background, or at once for work that can afford the wait.
+    /// The best hardware GPU, if it is open or work of about `cpu_seconds` can afford to wait for that.
     pub fn gpu_if_worthwhile(&self, cpu_seconds: f64) -> Option<Arc<Gpu>> {
         let best = &self.0.best_gpu;
         if let Some(hardware) = best.hardware.get() {
@@ -85,20 +84,25 @@ impl Runtime {
         {
             return self.hardware_gpu();
         }
-        let mut missed = lock(&best.missed_seconds);
-        *missed += cpu_seconds;
-        if *missed > SECONDS_MISSED_BEFORE_OPENING {
-            let runtime = self.clone();
-            lock(&best.opening)
-                .get_or_insert_with(|| std::thread::spawn(move || drop(runtime.hardware_gpu())));
-        }
         None
     }
 
-    /// Drivers may crash when the process ends while they are loading.
-    pub fn finish_opening_gpu(&self) {
-        let opening = lock(&self.0.best_gpu.opening).take();
-        drop(opening.map(JoinHandle::join));
+    /// Counts work that a GPU could have done, and opens one in the background once there has been enough.
+    pub fn note_work_without_gpu(&self, seconds: f64) {
+        let best = &self.0.best_gpu;
+        let mut missed = lock(&best.missed_seconds);
+        *missed += seconds;
+        if *missed > SECONDS_MISSED_BEFORE_OPENING && best.hardware.get().is_none() {
+            let runtime = self.clone();
+            let open = || std::thread::Builder::new().spawn(move || drop(runtime.hardware_gpu())).ok();
+            let mut opening = lock(&best.opening);
+            *opening = opening.take().or_else(open);
+        }
+    }
+
+    /// The thread that is still opening a GPU, if any. A driver may crash if the process ends in the usual way beneath it.
+    pub fn unfinished_opening(&self) -> Option<JoinHandle<()>> {
+        lock(&self.0.best_gpu.opening).take().filter(|thread| !thread.is_finished())
     }
 
     /// The GPU that arrays are on, if any has been opened for them.

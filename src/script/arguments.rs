@@ -144,6 +144,10 @@ impl Argument {
 
 /// The inner error is the kind of a value that is not a number.
 fn operand(runtime: &Runtime, value: &Dynamic, depth: usize) -> Result<Result<Operand, &'static str>> {
+    // A complex number is an array with no axes, and is as weak as any other number.
+    if let Some(array) = value.read_lock::<Array>() {
+        return Ok(Ok(array.scalar().map_or_else(|| array.clone().into(), Operand::from)));
+    }
     if let Ok(list) = value.as_array_ref() {
         if depth == MOST_AXES {
             bail!("an array may have {MOST_AXES} axes at most");
@@ -155,11 +159,8 @@ fn operand(runtime: &Runtime, value: &Dynamic, depth: usize) -> Result<Result<Op
     if let Some(traces) = value.read_lock::<Traces>() {
         return Ok(Ok(traces.data(runtime)?.into()));
     }
-    // A complex number is an array with no axes, and is as weak as any other number.
-    let weakened = |array: &Array| array.scalar().map_or_else(|| array.clone().into(), Operand::from);
-    let array = || value.read_lock::<Array>().map(|array| weakened(&array)).ok_or_else(|| kind(value));
     let number = value.as_int().map(Operand::from).or_else(|_| value.as_float().map(Operand::from));
-    Ok(number.or_else(|_| value.as_bool().map(Operand::from)).or_else(|_| array()))
+    Ok(number.or_else(|_| value.as_bool().map(Operand::from)).map_err(|_| kind(value)))
 }
 
 pub fn number(value: &Dynamic) -> Option<f64> {

@@ -205,6 +205,8 @@ impl<'a> Builder<'a> {
         for operand in &formula.operands {
             let seen = if operand.source.shape.is_empty() {
                 operand.view.clone()
+            } else if operand.shape() == view.base && view.shape == view.base && view.is_in_order() {
+                operand.view.clone()
             } else if operand.shape() == view.base {
                 Arc::new(operand.view.seen_through(view))
             } else {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::num::NonZero;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::{Buffer, Gpu};
 use crate::error::{Error, Result};
@@ -11,10 +12,13 @@ use crate::runtime::{Runtime, lock};
 /// Bytes of uniforms and small uploads in one batch.
 pub(super) const PARCEL_BYTES: usize = 256 << 10;
 const MOST_COMMANDS: usize = 64;
-/// A batch with this many workgroups is worth starting at once.
+/// A batch with this many workgroups is worth starting on a GPU that is about to run out of work.
 const ENOUGH_GROUPS: u64 = 4096;
+const MOST_GROUPS: u64 = 1 << 20;
 /// Bounds how far a script runs ahead of the GPU, and so the wait after Ctrl-C.
-const MOST_IN_FLIGHT: usize = 12;
+const MOST_IN_FLIGHT: usize = 3;
+/// A wait this short is spun through, since waking from a sleep takes as long as a pass over a large array.
+const SPIN: Duration = Duration::from_millis(5);
 const MOST_GROUPS_A_SIDE: usize = 65_535;
 
 /// A compiled shader whose group 0 holds a uniform, then inputs, then outputs.
@@ -165,10 +169,33 @@ impl Gpu {
             Command::Copy { bytes, .. } => bytes >> 12,
         };
         stream.commands.push(command);
-        if stream.commands.len() >= MOST_COMMANDS || stream.groups >= ENOUGH_GROUPS {
+        let is_full = stream.commands.len() >= MOST_COMMANDS || stream.groups >= MOST_GROUPS;
+        // The GPU idles between submissions, so work collects while it has one running and another waiting.
+        let is_wanted =
+            || stream.in_flight.iter().nth_back(1).map_or(Ok(true), |earlier| self.has_ended(earlier));
+        if is_full || stream.groups >= ENOUGH_GROUPS && is_wanted()? {
             self.flush(stream)?;
         }
         Ok(())
+    }
+
+    fn has_ended(&self, submission: &wgpu::SubmissionIndex) -> Result<bool> {
+        let glance = wgpu::PollType::Wait {
+            submission_index: Some(submission.clone()),
+            timeout: Some(Duration::ZERO),
+        };
+        self.guarded(|| Ok(self.device.poll(glance).is_ok()))
+    }
+
+    /// As [`Self::wait`], but sooner.
+    fn wait_closely(&self, runtime: &Runtime, submission: &wgpu::SubmissionIndex) -> Result<()> {
+        let started = Instant::now();
+        while !self.is_software && started.elapsed() < SPIN {
+            if self.has_ended(submission)? {
+                return Ok(());
+            }
+        }
+        self.guarded(|| self.wait(runtime, submission))
     }
 
     pub(super) fn flush(&self, stream: &mut Stream) -> Result<wgpu::SubmissionIndex> {
@@ -196,7 +223,7 @@ impl Gpu {
         if !stream.commands.is_empty() {
             self.flush(stream)?;
         }
-        stream.in_flight.back().map_or(Ok(()), |last| self.guarded(|| self.wait(runtime, last)))?;
+        stream.in_flight.back().map_or(Ok(()), |last| self.wait_closely(runtime, last))?;
         stream.in_flight.clear();
         Ok(())
     }

@@ -183,7 +183,11 @@ pub const TOPIC: Topic = Topic {
             signature: "reshape(array, shape)",
             doc: "The same values in another shape. One length may be -1, for whatever is left.",
             example: "assert_close(arange(4).reshape([-1, 2]), [[0, 1], [2, 3]]);",
-            body: |call| next(call)?.reshape(&call.next().each(Argument::integer)?).map(from_array),
+            body: |call| {
+                next(call)?
+                    .reshape_on(Some(call.runtime), &call.next().each(Argument::integer)?)
+                    .map(from_array)
+            },
             ..Function::PLAIN
         },
         Function {

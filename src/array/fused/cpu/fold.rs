@@ -182,6 +182,8 @@ impl<V: Copy + Into<T>, T: Copy, F: Fn(T, T) -> T> Kernel for Accumulate<'_, V, 
                 for (total, &value) in totals.iter_mut().step_by(across).zip(row) {
                     *total = merge(*total, value.into());
                 }
+            } else if row.len() < ABREAST {
+                totals[0] = row.iter().fold(totals[0], |total, &value| merge(total, value.into()));
             } else {
                 let (groups, rest) = row.as_chunks::<ABREAST>();
                 let mut lanes = [nothing; ABREAST];
@@ -190,7 +192,7 @@ impl<V: Copy + Into<T>, T: Copy, F: Fn(T, T) -> T> Kernel for Accumulate<'_, V, 
                         *lane = merge(*lane, value.into());
                     }
                 }
-                let mut width = if groups.is_empty() { 0 } else { ABREAST / 2 };
+                let mut width = ABREAST / 2;
                 while width > 0 {
                     for lane in 0..width {
                         lanes[lane] = merge(lanes[lane], lanes[lane + width]);
