@@ -20,6 +20,8 @@ pub struct Signal {
     pub length: usize,
     /// Whether the spectrum has the negative frequencies too.
     pub is_two_sided: bool,
+    /// Whether they follow the positive ones, as they do until `fftshift`.
+    pub wraps: bool,
 }
 
 impl Default for Axis {
@@ -38,6 +40,11 @@ impl Axis {
         self.unit.is_empty() && self.origin == 0.0 && self.step == 1.0
     }
 
+    /// Whether it is the transform of an axis that only counted samples.
+    pub fn is_plain_spectrum(&self) -> bool {
+        self.signal.as_ref().is_some_and(|signal| signal.axis == Self::default())
+    }
+
     /// Every `step`-th sample from `first` on. An axis that only counts samples goes on counting from 0.
     pub fn sliced(&self, first: usize, step: i64) -> Self {
         if *self == Self::default() {
@@ -48,13 +55,13 @@ impl Axis {
 
     /// The first of so many samples at which a two-sided spectrum's frequencies jump, if they do.
     pub fn jump(&self, length: usize) -> Option<usize> {
-        self.signal.as_ref().filter(|signal| signal.is_two_sided)?;
+        self.signal.as_ref().filter(|signal| signal.wraps)?;
         (1..length).find(|&k| (self.coordinate(k) - self.coordinate(k - 1)) / self.step < 0.5)
     }
 
     pub fn coordinate(&self, index: usize) -> f64 {
         let coordinate = self.origin + index as f64 * self.step;
-        match self.signal.as_deref().filter(|signal| signal.is_two_sided) {
+        match self.signal.as_deref().filter(|signal| signal.wraps) {
             // Frequencies from Nyquist's up are the negative ones, even if rounding leaves it a little short.
             Some(Signal { axis, .. }) => {
                 coordinate - (coordinate * axis.step + 0.5 + 1e-12).floor() / axis.step

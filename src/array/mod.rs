@@ -31,6 +31,7 @@ mod tests;
 mod values;
 mod view;
 
+pub use along::elements;
 pub use arrange::{Padding, Spacing, Window};
 pub use axis::{Axis, Signal};
 pub use elementwise::{binary, choose, unary};

@@ -121,7 +121,7 @@ pub(super) fn broadcast(arrays: &[&Array]) -> Result<Layout> {
         let skipped = rank - array.shape().len();
         for (k, (&length, axis)) in (skipped..).zip(array.shape().iter().zip(array.axes())) {
             if length == shape[k] {
-                if axes[k] == Axis::default() {
+                if axes[k] == Axis::default() || axes[k].is_plain_spectrum() && !axis.unit.is_empty() {
                     axes[k] = axis.clone();
                 }
             } else if shape[k] == 1 {

@@ -96,6 +96,18 @@ impl Call<'_> {
     pub fn optional(&mut self) -> Option<Argument> {
         self.arguments.pop().filter(|argument| !argument.value.is_unit())
     }
+
+    /// The next argument, or the option of that name: for what NumPy's users write both ways.
+    pub fn next_or_option(&mut self, name: &str) -> Result<Option<Argument>> {
+        match (self.optional(), self.options.get(name, Ok)?) {
+            (Some(_), Some(_)) => bail!("`{name}` is given twice, as an argument and as an option"),
+            (argument, option) => Ok(argument.or(option)),
+        }
+    }
+
+    pub fn require(&mut self, name: &str) -> Result<Argument> {
+        self.next_or_option(name)?.ok_or_else(|| Error::usage(format!("`{name}` is missing")))
+    }
 }
 
 impl Function {

@@ -66,12 +66,7 @@ pub const TOPIC: Topic = Topic {
             doc: "Adds an axis of length 1, or a list of them. It stands for NumPy's `a[:, None]`.",
             options: &[["axis", "", "the same as the second argument"]],
             example: "assert_close(expand_dims([1, 2], 1) * [1, 10], [[1, 10], [2, 20]]);",
-            body: |call| {
-                let array = next(call)?;
-                let places =
-                    call.optional().map_or_else(|| call.options.require("axis", integers), integers)?;
-                array.expand_dims(&places).map(from_array)
-            },
+            body: |call| next(call)?.expand_dims(&integers(call.require("axis")?)?).map(from_array),
             ..Function::PLAIN
         },
         Function {
@@ -247,7 +242,7 @@ pub const TOPIC: Topic = Topic {
             ..Function::PLAIN
         },
         Function {
-            signature: "diag(array)",
+            signature: "diag(array, [k])",
             doc: "A matrix's diagonal, or from an array with one axis the square matrix that has it as its diagonal.",
             options: &[DIAGONAL],
             example: "assert_close(diag([1, 2]), [[1, 0], [0, 2]]);
@@ -291,12 +286,12 @@ fn axes_or_all(call: &mut Call, array: &Array) -> Result<Vec<usize>> {
     axes.map_or(Ok((0..array.shape().len()).collect()), |axes| array.axis_numbers(&axes))
 }
 
-fn dtype(call: &mut Call) -> Result<DType> {
+pub fn dtype(call: &mut Call) -> Result<DType> {
     Ok(call.options.get("dtype", Argument::choice)?.unwrap_or(DType::Float32))
 }
 
 fn diagonal(call: &mut Call) -> Result<i64> {
-    Ok(call.options.get("k", Argument::integer)?.unwrap_or(0))
+    call.next_or_option("k")?.map_or(Ok(0), Argument::integer)
 }
 
 fn window(call: &mut Call, window: Window) -> Result<Dynamic> {
@@ -362,8 +357,12 @@ fn pad(call: &mut Call) -> Result<Dynamic> {
             .as_map_ref()
             .is_ok_and(|map| is_numeric || OPTIONS.iter().any(|&key| map.contains_key(key)))
     };
+    let names_mode = |last: &Argument| is_numeric && last.clone().choice::<Padding>().is_ok();
     let last = match last {
-        Some(item) if values.value.is_string() || values.value.is_array() && !names_option(&item) => {
+        Some(item)
+            if values.value.is_string()
+                || values.value.is_array() && !names_option(&item) && !names_mode(&item) =>
+        {
             return lists::pad(values, width.count()?, item);
         }
         Some(odd) if !odd.value.is_map() => {

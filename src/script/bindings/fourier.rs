@@ -2,7 +2,8 @@
 
 use rhai::Dynamic;
 
-use crate::array::{Array, DType};
+use super::arrange::dtype;
+use crate::array::Array;
 use crate::error::{Result, bail};
 use crate::script::arguments::{Argument, from_array, number};
 use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
@@ -213,19 +214,13 @@ fn along_several(call: &mut Call, kind: Kind, count: Option<usize>) -> Result<Dy
 /// The `axes` option, which by default is the last `count`, or all.
 fn axes(call: &mut Call, x: &Array, count: Option<usize>) -> Result<Vec<usize>> {
     let rank = x.shape().len();
-    let Some(axes) = call.options.get("axes", |axes| axes.each(|axis| x.axis_number(axis.integer()?)))?
-    else {
-        return match count.unwrap_or(rank) {
-            count if count > rank => {
-                bail!("{count} axes are needed, but the array has shape {:?}", x.shape())
-            }
-            count => Ok((rank - count..rank).collect()),
-        };
-    };
-    if let Some((_, axis)) = axes.iter().enumerate().find(|&(k, axis)| axes[..k].contains(axis)) {
-        bail!("`axes` names axis {axis} twice");
+    match (call.options.get("axes", |axes| axes.each(Argument::integer))?, count.unwrap_or(rank)) {
+        (Some(axes), _) => x.axis_numbers(&axes),
+        (None, count) if count > rank => {
+            bail!("{count} axes are needed, but the array has shape {:?}", x.shape())
+        }
+        (None, count) => Ok((rank - count..rank).collect()),
     }
-    Ok(axes)
 }
 
 /// `option` is the one that gives the lengths.
@@ -262,9 +257,8 @@ fn shift(call: &mut Call, is_inverse: bool) -> Result<Dynamic> {
 }
 
 fn frequencies(call: &mut Call, kind: Kind) -> Result<Dynamic> {
-    let (first, positional) = (call.next(), call.optional().map(Argument::number).transpose()?);
-    let step = call.options.get("d", Argument::number)?.or(positional);
-    let dtype = call.options.get("dtype", Argument::choice)?.unwrap_or(DType::Float32);
+    let (first, step) = (call.next(), call.next_or_option("d")?.map(Argument::number).transpose()?);
+    let dtype = dtype(call)?;
     if number(&first.value).is_some() {
         return fft::frequencies(call.runtime, kind, first.count()?, step.unwrap_or(1.0), dtype)
             .map(from_array);

@@ -4,7 +4,8 @@ use std::sync::atomic::Ordering;
 
 use rhai::Dynamic;
 
-use crate::array::{Array, DType, Distribution, Seed};
+use super::arrange::dtype;
+use crate::array::{Array, Distribution, Seed};
 use crate::error::Result;
 use crate::script::arguments::{Argument, from_array};
 use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
@@ -23,8 +24,9 @@ pub const TOPIC: Topic = Topic {
     properties: &[],
     functions: &[
         Function {
-            signature: "rand([shape])",
+            signature: "rand([shape], [n1], [n2], [n3])",
             doc: "Uniform values from 0 up to but without 1, or with no shape one number. \
+                  The shape is a list, or up to four lengths as in NumPy's `rand(3, 4)`. \
                   Every device gives the same values, which are not NumPy's.",
             options: OPTIONS,
             example: "let a = rand([100, 100], #{ seed: 1 });
@@ -33,7 +35,7 @@ pub const TOPIC: Topic = Topic {
             ..Function::PLAIN
         },
         Function {
-            signature: "randn([shape])",
+            signature: "randn([shape], [n1], [n2], [n3])",
             doc: "Normal values with mean 0 and variance 1, which the two parts of a complex value share. \
                   Every device gives the same values, to rounding.",
             options: OPTIONS,
@@ -46,8 +48,11 @@ pub const TOPIC: Topic = Topic {
 };
 
 fn random(call: &mut Call, distribution: Distribution) -> Result<Dynamic> {
-    let shape = call.optional().map_or(Ok(Vec::new()), |shape| shape.each(Argument::count))?;
-    let dtype = call.options.get("dtype", Argument::choice)?.unwrap_or(DType::Float32);
+    let shape = match &Vec::from_iter(std::iter::from_fn(|| call.optional()))[..] {
+        [shape] => shape.clone().each(Argument::count)?,
+        lengths => lengths.iter().cloned().map(Argument::count).collect::<Result<_>>()?,
+    };
+    let dtype = dtype(call)?;
     let draw = || Seed::Draw(call.host.draws.fetch_add(1, Ordering::Relaxed));
     let seed = call.options.get("seed", Argument::integer)?.map_or_else(draw, Seed::Given);
     Array::random(call.runtime, distribution, &shape, dtype, seed).map(from_array)

@@ -11,7 +11,8 @@ const TIMES: [(&str, &str); 6] =
 
 /// The frequencies of `n` samples along `axis`.
 pub fn of_spectrum(axis: &Axis, n: usize, kind: Kind) -> Axis {
-    let signal = Signal { axis: axis.clone(), length: n, is_two_sided: !kind.is_real() };
+    let is_two_sided = !kind.is_real();
+    let signal = Signal { axis: axis.clone(), length: n, is_two_sided, wraps: is_two_sided };
     Axis { signal: Some(Arc::new(signal)), ..reciprocal(axis, n) }
 }
 
@@ -28,6 +29,26 @@ pub fn of_signal(axis: &Axis, n: usize) -> Axis {
     }
 }
 
+/// An axis of `length` samples, taken as one period, once they have rolled `by` places on.
+pub fn rolled(axis: &Axis, length: usize, by: i64) -> Axis {
+    if *axis == Axis::default() || by == 0 {
+        return axis.clone();
+    }
+    let moved = |by: i64| Axis { origin: axis.origin - by as f64 * axis.step, ..axis.clone() };
+    if axis.signal.as_ref().is_some_and(|signal| signal.is_two_sided) {
+        // A spectrum that has been cut or padded is that of a resampled signal.
+        let signal = |wraps| {
+            Some(Arc::new(Signal { axis: of_signal(axis, length), length, is_two_sided: true, wraps }))
+        };
+        let axis = Axis { signal: signal(true), ..moved(by) };
+        return Axis { origin: axis.coordinate(0), signal: signal(axis.jump(length).is_some()), ..axis };
+    }
+    // Either way round is the same for an even length, and people use both to move zero to or from the middle.
+    let starts_at = |position: i64| (axis.origin / axis.step - position as f64).abs() < 0.75;
+    let is_turned = length.is_multiple_of(2) && starts_at(if by > 0 { -by } else { 0 });
+    moved(if is_turned { -by } else { by })
+}
+
 fn reciprocal_step(axis: &Axis, n: usize) -> f64 {
     (n as f64 * axis.step).recip()
 }
@@ -42,8 +63,14 @@ fn reciprocal(axis: &Axis, n: usize) -> Axis {
         let length = length.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(length);
         (label.strip_suffix("wavenumber").unwrap_or_default().to_owned(), length.to_owned())
     } else if unit.is_empty() {
-        let is_time = ["", "time", "sample"].contains(&label);
-        (if is_time { "frequency".to_owned() } else { format!("{label} wavenumber") }, String::new())
+        let label = match label {
+            "" | "time" | "sample" => "frequency".to_owned(),
+            "frequency" => String::new(),
+            _ => {
+                label.strip_suffix("wavenumber").map_or_else(|| format!("{label} wavenumber"), str::to_owned)
+            }
+        };
+        (label, String::new())
     } else {
         let is_compound = unit.contains(['/', '*', ' ']);
         (format!("{label} wavenumber"), if is_compound { format!("1/({unit})") } else { format!("1/{unit}") })

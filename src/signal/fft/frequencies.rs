@@ -20,7 +20,8 @@ pub fn frequencies(runtime: &Runtime, kind: Kind, n: usize, step: f64, dtype: DT
     Array::from_vec(values).astype(runtime, dtype)
 }
 
-/// The same for an array's axis, on the axis that its transform has. A spectrum stands for its signal.
+/// The same for an array's axis, on the axis that its transform has. A spectrum of that kind gives its own
+/// frequencies, however it has been cut or shifted, and one of the other kind stands for its signal.
 pub fn frequencies_of(
     runtime: &Runtime,
     kind: Kind,
@@ -28,6 +29,11 @@ pub fn frequencies_of(
     length: usize,
     dtype: DType,
 ) -> Result<Array> {
+    if axis.signal.as_ref().is_some_and(|signal| signal.is_two_sided != kind.is_real()) {
+        let mut values = array::blank::<f64>(runtime, &[length])?;
+        values.iter_mut().enumerate().for_each(|(k, value)| *value = axis.coordinate(k));
+        return Array::from_vec(values).astype(runtime, dtype)?.with_axes(vec![axis.clone()]);
+    }
     let (axis, n) = axis.signal.as_deref().map_or((axis, length), |signal| (&signal.axis, signal.length));
     frequencies(runtime, kind, n, axis.step, dtype)?.with_axes(vec![axes::of_spectrum(axis, n, kind)])
 }
@@ -36,11 +42,8 @@ pub fn frequencies_of(
 pub fn shift(runtime: &Runtime, x: &Array, along: &[usize], is_inverse: bool) -> Result<Array> {
     along.iter().try_fold(x.clone(), |x, &number| {
         let (half, mut axes) = ((x.shape()[number] / 2) as i64, x.axes().to_vec());
-        let (axis, by) = (&mut axes[number], if is_inverse { -half } else { half });
-        if *axis != Axis::default() {
-            axis.origin -= by as f64 * axis.step;
-            axis.origin = axis.coordinate(0);
-        }
+        let by = if is_inverse { -half } else { half };
+        axes[number] = axes::rolled(&axes[number], x.shape()[number], by);
         x.roll(runtime, by, Some(number as i64))?.with_axes(axes)
     })
 }

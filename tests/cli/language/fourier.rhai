@@ -40,6 +40,38 @@ assert_close(fftshift(fft(a)).axes[0].origin, -4);
 assert_close(fftshift(fft(a[..4])).coords(0), [-5, -2.5, 0, 2.5]);
 assert(fftshift(ones(4)).axes == ones(4).axes && fftshift(zeros(0)).shape == [0] && fftshift(3) == 3);
 
+// --- either shift moves zero to and from the middle of an even axis
+let slit = ones(8).with_axes([#{ unit: "m", origin: -2, step: 0.5 }]);
+let far = fftshift(fft(fftshift(slit)));
+assert_close(fftshift(ifft(fftshift(far))).coords(0), slit.coords(0));
+assert_close(ifftshift(ifft(ifftshift(fftshift(fft(ifftshift(slit)))))).coords(0), slit.coords(0));
+let late = ones(8).with_axes([#{ unit: "s", origin: 0.5, step: 0.25 }]);
+assert(ifftshift(fftshift(late)).axes == late.axes);
+
+// --- a shifted spectrum may be padded or cut
+let z = fftshift(fft(ones(4).with_axes([#{ unit: "s", step: 0.25 }])));
+assert_close(pad(z, 2).coords(0), arange(-4, 4));
+assert_close(convolve(z, [1, 1, 1]).coords(0), arange(-2, 4));
+assert_close(ifftshift(pad(z, 2)).coords(0), [0, 1, 2, 3, -4, -3, -2, -1]);
+assert_close(ifftshift(z[1..]).coords(0), [0, 1, -1]);
+assert_close(ifft(ifftshift(pad(z, 2))).axes[0].step, 0.125);
+
+// --- a spectrum gives the frequencies of its own samples
+let x = ones(4).with_axes([#{ unit: "s", step: 0.25 }]);
+assert_close(fftfreq(fft(x)), [0, 1, -2, -1]);
+assert_close(fftfreq(fftshift(fft(x))), [-2, -1, 0, 1]);
+assert_close(rfftfreq(rfft(x)[1..]), [1, 2]);
+assert_close(rfftfreq(fft(x)), [0, 1, 2]);
+
+// --- a product of spectra keeps the axis that has a unit
+let x = ones(8).with_axes([#{ label: "time", unit: "s", origin: 1, step: 0.25 }]);
+let taps = rfft([1, 2, 1], #{ n: 8 });
+assert(irfft(taps * rfft(x)).axes == x.axes && irfft(rfft(x) * taps).axes == x.axes);
+
+// --- a spectrum with no unit, as a file gives it back
+assert(irfft(ones(5).with_axes([#{ label: "frequency", step: 0.125 }])).axes == ones(8).axes);
+assert(ifft(ones(4).with_axes([#{ label: "x wavenumber", step: 0.5 }])).axes[0].label == "x");
+
 // --- traces, and frequencies from an axis
 let t = traces(ones([2, 4]), #{ dt: 0.01 });
 assert(rfft(t).shape == [2, 3] && rfft(t).axes[1].unit == "Hz");
@@ -69,7 +101,7 @@ fft2(ones(4))
 
 // --- an axis twice
 fftn(ones([2, 2]), #{ axes: [1, -1] })
-// error: `axes` names axis 1 twice
+// error: [1, -1] names axis 1 twice
 
 // --- lengths that do not go with the axes
 fft2(ones([2, 2]), #{ s: [4] })

@@ -120,3 +120,20 @@ for make in [|| pad(a, 1e9), || pad(a, 1e18, #{ mode: "wrap" }), || tile(a, [1e1
     try { make.call(); } catch (error) { if "memory is limited" in error.message { refused += 1; } }
 }
 assert(refused == 8);
+
+// --- a random shape as separate lengths
+assert(rand(3, 4).shape == [3, 4] && randn(2, 3, 4, 5).shape == [2, 3, 4, 5]);
+assert_close(randn(3, 4, #{ seed: 1 }), randn([3, 4], #{ seed: 1 }));
+
+// --- a mode in place of the options is not an item to fill a list with
+pad([1, 2, 3], 2, "edge")
+// error: pad: `options` must be a map, not a string
+// hint: mode: "edge"
+
+// --- a diagonal as an argument or an option
+assert_close(diag([5], 1), [[0, 5], [0, 0]]);
+assert_close(diag([5], #{ k: 1 }), [[0, 5], [0, 0]]);
+
+// --- a diagonal given both ways
+diag([5], 1, #{ k: -1 })
+// error: diag: `k` is given twice

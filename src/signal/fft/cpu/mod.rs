@@ -198,7 +198,7 @@ impl Job<'_> {
         let mut result = array::blank::<O>(runtime, &shape)?;
         let given = plan.given(x);
         let lanes = lanes::Lanes {
-            source: source.as_slice().expect("values on the host are in row-major order"),
+            source: array::elements(&source),
             given,
             taken: given.min(plan.taken()),
             kept: plan.keep.len(),
