@@ -256,8 +256,7 @@ impl<'a> Section<'a> {
 fn in_rising_order(runtime: &Runtime, array: &Array) -> Result<Array> {
     let is_as_transformed = |&number: &usize| {
         let (axis, length) = (&array.axes()[number], array.shape()[number]);
-        let is_whole =
-            axis.signal.as_ref().is_some_and(|signal| signal.is_two_sided && signal.length == length);
+        let is_whole = axis.signal.as_ref().is_some_and(|signal| signal.wraps && signal.length == length);
         is_whole && axis.origin == 0.0
     };
     let along: Vec<usize> = (0..array.shape().len()).filter(is_as_transformed).collect();

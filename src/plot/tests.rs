@@ -137,8 +137,12 @@ fn limits_crop_an_image_by_its_coordinates() {
 
 #[test]
 fn a_spectrum_is_drawn_from_its_most_negative_frequency() {
-    let signal =
-        crate::array::Signal { axis: Axis::new("time", "s", 0.0, 0.25), length: 4, is_two_sided: true };
+    let signal = crate::array::Signal {
+        axis: Axis::new("time", "s", 0.0, 0.25),
+        length: 4,
+        is_two_sided: true,
+        wraps: true,
+    };
     let axis = Axis { signal: Some(signal.into()), ..Axis::new("frequency", "Hz", 0.0, 1.0) };
     let spectrum = Data::Array(Array::from_vec(vec![0.0, 1.0, -2.0, -1.0]).with_axes(vec![axis]).unwrap());
     let section = Section::of(&Runtime::default(), &spectrum, &Options::default()).unwrap();

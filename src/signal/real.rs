@@ -92,7 +92,7 @@ fn typed<E: Element + Pod, T: Real>(
 ) -> Result<Array> {
     let (input, mut output) = (x.host::<E>(runtime)?, array::blank::<E>(runtime, shape)?);
     if !output.is_empty() {
-        let input = bytemuck::cast_slice(input.as_slice().expect("host values are in row-major order"));
+        let input = bytemuck::cast_slice(array::elements(&input));
         filter.fill::<T>(runtime, input, bytemuck::cast_slice_mut(&mut output), E::DTYPE.is_complex())?;
     }
     Array::from_shape(shape, output)

@@ -169,6 +169,11 @@ fn check(kernel: &Kernel, launch: &Launch, readers: &[Reader], rank: usize) -> R
                     shape.unwrap_or_default()
                 )
             }
+            None if is_unknown && name == "ln" => "in WGSL the natural logarithm is log(x)".to_owned(),
+            None if is_unknown && name == "len" => "the length of an array `x` is x_shape[0]".to_owned(),
+            None if is_unknown && name.eq_ignore_ascii_case("pi") => {
+                format!("define it above the function: const {name} = 3.14159265;")
+            }
             None if is_unknown => {
                 let given = launch
                     .inputs
@@ -217,7 +222,8 @@ fn signature(kernel: &Kernel, launch: &Launch, module: &Module, rank: usize) -> 
         let message =
             format!("`{entry}` takes {}, but the result needs {rank}", units::counted(leading, "position"));
         return Err(error_at(entry, message)
-            .hint("its first parameters are an index for each axis, as in (i: i32, j: i32); numbers come after them"));
+            .hint("its first parameters are an index for each axis, as in (i: i32, j: i32); numbers come after them. \
+                The option `shape` gives the result other axes"));
     }
 
     let (mut positions, mut numbers) = (Vec::new(), Vec::new());
@@ -286,9 +292,13 @@ fn uniform(
         work.push(i32::try_from(length).map_err(too_long)?.cast_unsigned());
     }
     let mut words = [&[0; wrapper::HEADER], &work[..]].concat();
-    words.extend(
-        grid.axes.iter().flat_map(|axis| [axis.origin, axis.step]).map(|value| (value as f32).to_bits()),
-    );
+    for (axis, &length) in grid.axes.iter().zip(&grid.shape) {
+        let jump = axis.jump(length).unwrap_or(length);
+        words.extend(
+            [axis.coordinate(0), axis.step, axis.coordinate(jump)].map(|value| (value as f32).to_bits()),
+        );
+        words.push(jump as u32);
+    }
     for (name, kind) in &signature.numbers {
         let Some(input) = launch.find(name) else { continue };
         let value = kind.words(runtime, name, &input.array)?;

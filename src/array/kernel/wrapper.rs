@@ -81,12 +81,13 @@ pub fn shader(entry: &str, signature: &Signature, readers: &[Reader], outside: O
     }
     let mut arguments = Vec::new();
     for (axis, kind) in signature.positions.iter().enumerate() {
-        let (origin, step, index) =
-            (next(Scalar::Float), next(Scalar::Float), format!("{}(undula_{axis})", kind.name()));
+        // A spectrum's negative frequencies start again at `jump`.
+        let [origin, step, restart] = [(); 3].map(|()| next(Scalar::Float));
+        let (jump, index) = (next(Scalar::Unsigned), format!("undula_{axis}"));
         arguments.push(if kind.scalar == Scalar::Float {
-            format!("{origin} + {index} * {step}")
+            format!("select({restart} + f32({index} - {jump}) * {step}, {origin} + f32({index}) * {step}, {jump} > {index})")
         } else {
-            index
+            format!("{}({index})", kind.name())
         });
     }
     for (_, kind) in &signature.numbers {

@@ -6,7 +6,7 @@ use num_complex::Complex64;
 
 use super::{check_rows, result_type};
 use crate::array::matmul::multiply;
-use crate::array::{Array, DType, Operand, check_size};
+use crate::array::{Array, DType, Operand, check_size, elements};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 
@@ -58,7 +58,7 @@ fn as_real(
     blocks: [usize; 2],
 ) -> Result<Mat<f64>> {
     let values = array.host::<Complex64>(runtime)?;
-    let values = values.as_slice().unwrap_or_default();
+    let values = elements(&values);
     if !values.iter().all(|value| value.is_finite()) {
         bail!("the array of shape {:?} holds NaN or infinity", array.shape(); hint: "leave out the rows that do");
     }

@@ -11,7 +11,7 @@ pub use least_squares::lstsq;
 
 use super::matmul::{Dense, batch_of, batch_shape, matrix_shape, place_in_batch, reshaped};
 use super::operand::common_type;
-use super::{Array, DType, Operand, blank};
+use super::{Array, DType, Operand, blank, elements};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 use lu::Factors;
@@ -96,8 +96,7 @@ fn solutions<T: Dense>(runtime: &Runtime, a: &Array, b: Option<&Array>, shape: &
     let [side, columns] = matrix_shape(b.unwrap_or(a));
     let (left, right) = (a.host::<T>(runtime)?, b.map(|b| b.host::<T>(runtime)).transpose()?);
     let factors_of = |place: usize, threads| {
-        let factors =
-            Factors::new(runtime, matrix_at(left.as_slice().unwrap_or_default(), [side; 2], place), threads)?;
+        let factors = Factors::new(runtime, matrix_at(elements(&left), [side; 2], place), threads)?;
         if factors.is_singular() {
             let which = if batch.is_empty() {
                 "the matrix".to_owned()
@@ -120,7 +119,7 @@ fn solutions<T: Dense>(runtime: &Runtime, a: &Array, b: Option<&Array>, shape: &
                 &own
             }
         };
-        let mut x = match b.zip(right.as_ref().and_then(|values| values.as_slice())) {
+        let mut x = match b.zip(right.as_ref().map(elements)) {
             Some((b, values)) => {
                 matrix_at(values, [side, columns], place_in_batch(b, &batch, index)).to_owned()
             }
@@ -135,7 +134,7 @@ fn solutions<T: Dense>(runtime: &Runtime, a: &Array, b: Option<&Array>, shape: &
 fn determinants<T: Dense>(runtime: &Runtime, a: &Array) -> Result<Array> {
     let (values, [side, _]) = (a.host::<T>(runtime)?, matrix_shape(a));
     each_matrix::<T>(runtime, batch_shape(a), 1, side.pow(3), &|index, result, threads| {
-        let matrix = matrix_at(values.as_slice().unwrap_or_default(), [side; 2], index);
+        let matrix = matrix_at(elements(&values), [side; 2], index);
         result[0] = Factors::new(runtime, matrix, threads)?.determinant();
         Ok(())
     })

@@ -8,7 +8,7 @@ use num_complex::{Complex32, Complex64};
 use rayon::prelude::*;
 
 use super::{Plan, place_in_batch};
-use crate::array::{Array, DType, Element, blank};
+use crate::array::{Array, DType, Element, blank, elements};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 
@@ -48,7 +48,7 @@ fn each_pair<T: Element>(
     one: Multiply<T>,
 ) -> Result<Array> {
     let (left, right) = (a.host::<T>(runtime)?, b.host::<T>(runtime)?);
-    let [left, right] = [&left, &right].map(|values| values.as_slice().unwrap_or_default());
+    let [left, right] = [&left, &right].map(elements);
     let (a_size, b_size, size) =
         (plan.rows * plan.inner, plan.inner * plan.columns, plan.rows * plan.columns);
     let shape = plan.shape();

@@ -102,6 +102,19 @@ fn options_settle_what_the_file_does_not() {
 }
 
 #[test]
+fn a_name_picks_a_column_only_where_each_column_has_one() {
+    let desk = Desk::new();
+    let options = ReadOptions { usecols: Some(vec![Column::Named("v".into())]), ..Default::default() };
+    for text in
+        ["t v rho\n1 2 3\n4 5 6\n", "# Well 7\n# t v rho\n1 2 3\n4 5 6\n", "# t,v,rho\r\n1,2,3\r\n4,5,6\r\n"]
+    {
+        assert_eq!(table(&desk, text, &options).1, [2.0, 5.0], "{text}");
+    }
+    assert_refused(desk.array("t.csv", "t (s) v (m/s) rho\n1 2 3\n", &options), &["5 words above 3 columns"]);
+    assert_refused(desk.array("t.csv", "# columns: t v rho\n1 2 3\n", &options), &["unknown column `v`"]);
+}
+
+#[test]
 fn names_stay_text_and_numbers_read_back() {
     let desk = Desk::new();
     let array =

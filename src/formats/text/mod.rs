@@ -51,10 +51,14 @@ pub fn quoted(text: &str) -> String {
 
 /// The array, and a line that says how the file was taken.
 pub fn read(runtime: &Runtime, file: &SharedFile, options: &ReadOptions) -> Result<(Array, String)> {
-    let text = rows::without_comments(&load(runtime, file, 0)?, options.skiprows.unwrap_or(0));
+    let (whole, wanted) = (load(runtime, file, 0)?, options.usecols.as_deref());
+    let text = rows::without_comments(&whole, options.skiprows.unwrap_or(0));
     let delimiter = options.delimiter.unwrap_or_else(|| Delimiter::of(&text, options.decimal));
-    let mut rows = rows::split(&text, delimiter);
-    let Start { heading, first, columns } = Start::find(&mut rows, options.usecols.as_deref(), delimiter)?;
+    let mut rows = rows::split(&text, delimiter).peekable();
+    let comment = rows.peek().and_then(|first| start::commented_heading(&whole, first, wanted, delimiter));
+    drop(whole);
+    let mut rows = comment.into_iter().chain(rows);
+    let Start { heading, first, columns } = Start::find(&mut rows, wanted, delimiter)?;
 
     let mut table = Table {
         heading,

@@ -1,7 +1,7 @@
 //! Where a table's titles end and its numbers begin.
 
 use super::numbers::{is_missing, is_number, starts_as_number};
-use super::rows::{Delimiter, LINES_INSPECTED, Row};
+use super::rows::{Delimiter, LINES_INSPECTED, Row, split};
 use crate::error::{Error, Result, bail};
 use crate::runtime::units::counted;
 
@@ -52,7 +52,7 @@ impl Start {
             };
             match columns.iter().find(|&&column| !is_value(&row.cells[column])) {
                 Some(&column) => doubtful.extend((doubtful.len() < LINES_INSPECTED).then_some((row, column))),
-                None => return Self { heading, first: row, columns }.checked(&doubtful, delimiter),
+                None => return Self { heading, first: row, columns }.checked(&doubtful, wanted, delimiter),
             }
         }
         Err(match (doubtful.first(), unknown) {
@@ -68,7 +68,12 @@ impl Start {
     }
 
     /// Refuses to pass over what may be data, or to cut numbers at their own commas.
-    fn checked(mut self, doubtful: &[(Row, usize)], delimiter: Delimiter) -> Result<Self> {
+    fn checked(
+        mut self,
+        doubtful: &[(Row, usize)],
+        wanted: Option<&[Column]>,
+        delimiter: Delimiter,
+    ) -> Result<Self> {
         let width = self.first.width();
         let is_under_names = self.heading.as_ref().is_some_and(|heading| heading.width() == width);
         let is_like_data = |row: &Row| {
@@ -92,9 +97,31 @@ impl Start {
                 hint: "commas inside numbers need quotes around them; if line {line} is a title, pass over it with #{{ skiprows: {line} }}");
         }
         // Among spaces, a heading's words need not be one to a column.
-        self.heading.take_if(|_| delimiter == Delimiter::SPACES && names != width);
+        let dropped = self.heading.take_if(|_| delimiter == Delimiter::SPACES && names != width);
+        if dropped.is_some() && has_names(wanted) {
+            bail!("line {line} has {} above {}, so its names cannot be matched to them", counted(names, "word"), counted(width, "column");
+                hint: "give `usecols` the columns' numbers, from 0");
+        }
         Ok(self)
     }
+}
+
+fn has_names(wanted: Option<&[Column]>) -> bool {
+    wanted.into_iter().flatten().any(|column| matches!(column, Column::Named(_)))
+}
+
+/// A `#` comment above the first row that names all its columns, as `np.savetxt` writes, if names are wanted.
+pub fn commented_heading(
+    text: &str,
+    first: &Row,
+    wanted: Option<&[Column]>,
+    delimiter: Delimiter,
+) -> Option<Row> {
+    let above = text.lines().take(if has_names(wanted) { first.line - 1 } else { 0 });
+    let comments = (1..).zip(above).filter_map(|(line, text)| {
+        Some(Row { line, ..split(text.trim_start().strip_prefix('#')?, delimiter).next()? })
+    });
+    comments.filter(|row| is_words(row) && row.width() == first.width() && has_all(row, wanted)).last()
 }
 
 fn is_value(cell: &str) -> bool {

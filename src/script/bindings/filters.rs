@@ -52,7 +52,7 @@ pub const TOPIC: Topic = Topic {
             ..Function::PLAIN
         },
         Function {
-            signature: "gaussian_filter(data, sigma)",
+            signature: "gaussian_filter(data, [sigma])",
             doc: "Smooths with a Gaussian, as `scipy.ndimage.gaussian_filter`. \
                   `sigma` counts samples: one number, or one for each axis.",
             options: &[
@@ -62,16 +62,17 @@ pub const TOPIC: Topic = Topic {
                 ["truncate", "4", "the filter's radius, in sigmas"],
                 ["radius", "from `truncate`", "the filter's radius in samples, for all axes or for each"],
                 AXES,
+                ["sigma", "", "the same as the second argument"],
             ],
             example: "assert_close(gaussian_filter(ones([4, 50]), [0, 2.5]), ones([4, 50]));",
             body: gaussian,
             ..Function::PLAIN
         },
         Function {
-            signature: "median_filter(data, size)",
+            signature: "median_filter(data, [size])",
             doc: "The median of a box about each sample, as `scipy.ndimage.median_filter`. \
                   `size` is one length, or one for each axis.",
-            options: &[MODE, CVAL, AXES],
+            options: &[MODE, CVAL, AXES, ["size", "", "the same as the second argument"]],
             example: "assert_close(median_filter([1, 2, 90, 4, 5], 3), [1, 2, 4, 5, 5]);",
             body: median,
             ..Function::PLAIN
@@ -176,13 +177,8 @@ impl Axes {
         if rank == 0 {
             bail!("`data` must be an array, a list or traces, not one number");
         }
-        let chosen =
-            call.options.get("axes", |axes| axes.each(|axis| sample.axis_number(axis.integer()?)))?;
-        let chosen = chosen.unwrap_or_else(|| (0..rank).collect());
-        if let Some(twice) = (1..chosen.len()).find(|&k| chosen[..k].contains(&chosen[k])) {
-            bail!("`axes` names axis {} twice", chosen[twice]);
-        }
-        Ok(Self { chosen, rank })
+        let chosen = call.options.get("axes", |axes| sample.axis_numbers(&axes.each(Argument::integer)?))?;
+        Ok(Self { chosen: chosen.unwrap_or_else(|| (0..rank).collect()), rank })
     }
 
     /// A value for every axis, from one for all that were chosen or one for each. The rest get `idle`.
@@ -225,7 +221,7 @@ fn constant(call: &mut Call) -> Result<f64> {
 fn gaussian(call: &mut Call) -> Result<Dynamic> {
     let data = Data::new(call.runtime, &call.next())?;
     let axes = Axes::new(call, &data)?;
-    let sigmas = axes.spread("sigma", call.next(), Argument::number, 0.0)?;
+    let sigmas = axes.spread("sigma", call.require("sigma")?, Argument::number, 0.0)?;
     let orders = axes.option(call, "order", Argument::count, 0)?;
     let modes = axes.option(call, "mode", Argument::choice, Mode::Reflect)?;
     let radii = axes.option(call, "radius", |radius| radius.count().map(Some), None)?;
@@ -244,7 +240,7 @@ fn gaussian(call: &mut Call) -> Result<Dynamic> {
 
 fn median(call: &mut Call) -> Result<Dynamic> {
     let data = Data::new(call.runtime, &call.next())?;
-    let sizes = Axes::new(call, &data)?.spread("size", call.next(), Argument::count, 1)?;
+    let sizes = Axes::new(call, &data)?.spread("size", call.require("size")?, Argument::count, 1)?;
     let mode = call.options.get("mode", Argument::choice)?.unwrap_or(Mode::Reflect);
     let boundary = Boundary { mode, constant: constant(call)? };
     data.filtered(call.runtime, sizes[0] == 1, move |runtime, x| median_filter(runtime, x, &sizes, boundary))

@@ -37,6 +37,7 @@ const OPTIONS: &[OptionDoc] = &[
         "`\"gray\"`, `\"seismic\"`, `\"viridis\"`, `\"magma\"`, `\"inferno\"`, `\"plasma\"`, `\"cividis\"` or \
          `\"turbo\"`; `_r` after a name reverses it",
     ],
+    ["cmap", "", "Matplotlib's name for `colormap`"],
     ["aspect", "from the units", "`\"equal\"` gives both axes one scale, and `\"auto\"` fills the picture"],
     ["origin", "from the axes", "`\"upper\"` or `\"lower\"`: where an image's vertical axis starts"],
     ["interpolation", "from the axes", "`\"nearest\"` or `\"cubic\"`: how an image is enlarged"],
@@ -47,7 +48,7 @@ pub const TOPIC: Topic = Topic {
     title: "Pictures",
     properties: &[],
     functions: &[Function {
-        signature: "plot(value, [path])",
+        signature: "plot([x], value, [path])",
         doc: "Writes a PNG picture of traces or an array, with labelled axes. A list of 1-D arrays is curves on \
               one pair of axes. Any other list is panels, and a panel with options of its own is \
               `#{ data: value, .. }`. See [pictures](pictures.md).",
@@ -61,12 +62,22 @@ pub const TOPIC: Topic = Topic {
 };
 
 fn plot(call: &mut Call) -> Result<Dynamic> {
-    let (runtime, value) = (call.runtime, call.next());
-    let (path, given) = (call.optional().map(Argument::path).transpose()?, &mut call.options);
+    let (x, value, path) = match (call.next(), call.optional(), call.optional()) {
+        (x, Some(value), path) if is_row(&value.value) || path.is_some() => (Some(x), value, path),
+        (value, path, _) => (None, value, path),
+    };
+    let path = path.map(|path| Argument::new("path", path.value).path()).transpose()?;
+    let (runtime, value, given) = (call.runtime, Argument::new("value", value.value), &mut call.options);
     let size = given.get("size", |size| size.pair(Argument::count, Some))?;
     let mut sheet = Sheet { title: None, size, columns: given.get("columns", Argument::count)? };
     let titles = given.get("titles", |titles| titles.each(Argument::text))?;
     let mut shared = panel_options(runtime, given, plot::Options::default())?;
+    if let Some(x) = x {
+        if !shared.x.is_empty() {
+            bail!("`x` is given twice, as an argument and as an option");
+        }
+        shared.x = positions(runtime, x)?;
+    }
     let items = if is_one_panel(&value.value) { vec![value] } else { value.each(Ok)? };
     if let Some(titles) = titles.as_ref().filter(|titles| titles.len() != items.len()) {
         bail!("`titles` lists {}, but the number of panels is {}", titles.len(), items.len();
@@ -139,21 +150,26 @@ fn panel_options(
         given.set(scale, &mut axis.scale, |name| name.choice().map(Some))?;
     }
     given.set("title", &mut options.title, text)?;
-    given.set("x", &mut options.x, |x| {
-        match x.value.as_array_ref().is_ok_and(|list| list.iter().any(is_row)) {
-            true => x.each(|x| x.array(runtime)),
-            false => Ok(vec![x.array(runtime)?]),
-        }
-    })?;
+    given.set("x", &mut options.x, |x| positions(runtime, x))?;
     given.set("legend", &mut options.legend, |names| names.each(Argument::text))?;
     given.set("style", &mut options.styles, |styles| styles.each(Argument::choice))?;
     given.set("clip", &mut options.clip, |clip| clip.number().map(Some))?;
-    given.set("colormap", &mut options.colormap, |name| name.choice().map(Some))?;
+    for name in ["cmap", "colormap"] {
+        given.set(name, &mut options.colormap, |name| name.choice().map(Some))?;
+    }
     given.set("aspect", &mut options.aspect, |name| name.choice().map(Some))?;
     given.set("origin", &mut options.origin, |name| name.choice().map(Some))?;
     given.set("interpolation", &mut options.interpolation, |name| name.choice().map(Some))?;
     given.set("key", &mut options.key, text)?;
     Ok(options)
+}
+
+/// One array for all curves, or one for each.
+fn positions(runtime: &Runtime, x: Argument) -> Result<Vec<Array>> {
+    match x.value.as_array_ref().is_ok_and(|list| list.iter().any(is_row)) {
+        true => x.each(|x| x.array(runtime)),
+        false => Ok(vec![x.array(runtime)?]),
+    }
 }
 
 fn is_row(item: &Dynamic) -> bool {

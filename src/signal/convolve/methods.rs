@@ -161,7 +161,7 @@ impl Plan {
 
     fn direct(&self, runtime: &Runtime, sum: impl Fn(&Stencil, &Array) -> Result<Array>) -> Result<Array> {
         let taps = self.kernel.host::<Complex64>(runtime)?;
-        let taps = taps.as_slice().expect("host values are in row-major order");
+        let taps = array::elements(&taps);
         let with = |x: &Array, part: fn(&Complex64) -> f64| {
             sum(&Stencil { window: self.window(), weights: taps.iter().rev().map(part).collect() }, x)
         };

@@ -78,7 +78,7 @@ pub fn median(runtime: &Runtime, x: &Array, window: &Window) -> Result<Array> {
 
 fn typed<T: Ordered>(runtime: &Runtime, x: &Array, window: &Window) -> Result<Array> {
     let (input, mut output) = (x.host::<T>(runtime)?, array::blank::<T>(runtime, x.shape())?);
-    let input = input.as_slice().expect("host values are in row-major order");
+    let input = array::elements(&input);
     let layout = window.layout(false, MOST_CHANNELS);
     if window.taps() * size_of::<T>() / 4 <= MOST_IN_A_NETWORK[usize::from(layout.spans[1].taps == 1)] {
         by_network(runtime, &layout, input, &mut output)?;

@@ -126,3 +126,12 @@ zoom(ones(4), 2, #{ order: 2 })
 zoom(ones(4), 2, #{ grid_mode: true })
 // error: mode "constant"
 // hint: "grid-constant"
+
+// --- sigma and size as options, as SciPy's users write them
+let a = randn([6, 7]);
+assert_close(gaussian_filter(a, #{ sigma: 2, mode: "wrap" }), gaussian_filter(a, 2, #{ mode: "wrap" }));
+assert_close(median_filter(a, #{ size: 3 }), median_filter(a, 3));
+
+// --- no sigma
+gaussian_filter(ones(4))
+// error: gaussian_filter: `sigma` is missing

@@ -38,6 +38,16 @@ kernel(`fn main(i: i32) -> f32 { let n = ${n};
 kernel("fn mian(i: i32) -> f32 { return 1; } /* fn main */")
 // error: no function `main`
 
+// --- the script's name for a logarithm
+kernel("fn main(i: i32) -> f32 { return ln(x(i)); }").launch(#{ x: ones(3) })
+// error: unknown name `ln`
+// hint: log(x)
+
+// --- pi
+kernel("fn main(i: i32) -> f32 { return pi * x(i); }").launch(#{ x: ones(3) })
+// error: unknown name `pi`
+// hint: const pi =
+
 // --- a misspelt array
 kernel("fn main(i: i32) -> f32 { return chrge(i); }").launch(#{ charge: ones(3) })
 // error: unknown name `chrge`

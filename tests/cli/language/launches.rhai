@@ -9,6 +9,12 @@ assert_close(v, [[-106, -106.5, -107], [-206, -206.5, -207]]);
 assert(v.axes == u.axes && v.dtype == "float32");
 assert(k.launch(#{ u: zeros([0, 3]), gain: 1.5, shift: [0, 0], negate: false }).shape == [0, 3]);
 
+// --- a coordinate on a spectrum is its frequency, negative ones too
+let k = kernel("fn main(f: f32) -> f32 { return f; }");
+let z = fft(ones(5).with_axes([#{ unit: "s", step: 0.2 }]));
+assert_close(k.launch(#{}, #{ like: z }), [0, 1, 2, -2, -1]);
+assert_close(k.launch(#{}, #{ like: fftshift(z) }), [-2, -1, 0, 1, 2]);
+
 // --- every type goes in and comes out
 let k = kernel(`
     struct Out { z: complex64, field: vec3f, count: i32, big: u32, mask: bool }

@@ -32,3 +32,17 @@ plot([ones([4, 4]), #{ data: ones([4]), ylim: [0, 1], yscale: "log" }], "a.png")
 let a = ones([4]);
 plot([a.with_axes([#{ unit: "s" }]), a.with_axes([#{ unit: "Hz" }])], "a.png");
 // error: one curve runs along s and another along Hz
+
+// --- Matplotlib's spellings give the same pictures
+let bytes = |path| read(path, #{ format: "raw", dtype: "uint8" });
+let x = linspace(1, 2, 5);
+plot(x, x * x, "a.png", #{ size: 200 });
+plot(x * x, "b.png", #{ size: 200, x: x });
+assert(all(bytes.call("a.png") == bytes.call("b.png")));
+plot(outer(x, x), "a.png", #{ size: 200, cmap: "magma" });
+plot(outer(x, x), "b.png", #{ size: 200, colormap: "magma" });
+assert(all(bytes.call("a.png") == bytes.call("b.png")));
+
+// --- x and y with no file
+plot(ones(4), ones(4));
+// error: a picture needs a file
