@@ -133,7 +133,12 @@ class Peer:
 
     def difference(self, result: Any, expected: Any) -> float:
         """The relative L2 difference, summed in float64."""
-        if expected.ndim and result.shape != expected.shape or expected.ndim and result.dtype != expected.dtype:
+        if (
+            expected.ndim
+            and result.shape != expected.shape
+            or expected.ndim
+            and result.dtype != expected.dtype
+        ):
             return float("inf")
         squares = [(abs(x) ** 2).sum(dtype="f8") for x in (result - expected, expected)]
         return float(squares[0] / squares[1]) ** 0.5  # type: ignore[no-any-return]
@@ -179,7 +184,7 @@ def against_peer(undula: Undula, device: str, values: int, filters: list[str]) -
 
 def auto_against_each(undula: Undula, devices: list[str], sizes: list[int], filters: list[str]) -> bool:
     """A turn makes the inputs, does the work and gets one number from the result, as a script would."""
-    print(f"Times in ms. The first turn opens the GPU; the mean is of all turns in {AUTO_SECONDS} s, and at least 3.")
+    print(f"Times in ms. The first turn opens the GPU; the mean is of all turns in {AUTO_SECONDS} s.")
     columns = "".join(f"{device:>10}" for device in [*devices, "auto/best"])
     print(f"{'':50}{'first turn':<{len(columns)}}{'mean'}\n{'work':35}{'shape':15}{columns}{columns}")
     is_right = True

@@ -2,14 +2,16 @@
 
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from harness import Case, noise
+from numpy.typing import NDArray
 
-THEIRS = {"variance": np.var, "norm": lambda x, **how: np.sqrt(np.sum(abs(x) ** 2, **how))}
+THEIRS: dict[str, Any] = {"variance": np.var, "norm": lambda x, **how: np.sqrt(np.sum(abs(x) ** 2, **how))}
 
 
-def case(name, x, axis, keepdims=False, script="x"):
+def case(name: str, x: NDArray[Any], axis: int | tuple[int, ...] | None, keepdims: bool = False) -> Case:
     wide = x.astype({"f": "f8", "c": "c16"}.get(x.dtype.kind, x.dtype))
     theirs = THEIRS.get(name) or getattr(np, name)
     with warnings.catch_warnings(action="ignore"):
@@ -17,7 +19,7 @@ def case(name, x, axis, keepdims=False, script="x"):
     axes = "()" if axis is None else list(axis) if isinstance(axis, tuple) else axis
     options = f"#{{ axis: {axes}, keepdims: {str(keepdims).lower()} }}"
     dtype = own.dtype if own.ndim else expected.dtype
-    return Case(f"{name}({script}, {options})", expected, x=x, dtype=dtype.name, tolerance=2e-6)
+    return Case(f"{name}(x, {options})", expected, x=x, dtype=dtype.name, tolerance=2e-6)
 
 
 def cases() -> Iterator[Case]:
@@ -38,7 +40,14 @@ def cases() -> Iterator[Case]:
             yield case(name, x, 0)
         yield case("mean", x, None)
     yield case("norm", noise(50, 3, dtype="complex64"), 0)
-    for shape, axis in (((0, 3), 0), ((0, 3), 1), ((0,), None), ((1, 1), 0), ((70000, 2), 0), ((2, 70000), 0)):
+    for shape, axis in (
+        ((0, 3), 0),
+        ((0, 3), 1),
+        ((0,), None),
+        ((1, 1), 0),
+        ((70000, 2), 0),
+        ((2, 70000), 0),
+    ):
         yield case("sum", noise(*shape) + np.float32(1), axis)
     yield Case("std(x, #{ ddof: 1 })", np.std(cube.astype("f8"), ddof=1), x=cube)
 
