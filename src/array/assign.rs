@@ -2,7 +2,7 @@
 
 use super::placement::Wish;
 use super::view::View;
-use super::{Array, DType, Operand, Selection, check_size, fused, gather};
+use super::{Array, Axis, DType, Operand, Selection, check_size, fused, gather};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 
@@ -36,8 +36,7 @@ impl Array {
 
     fn assign_part(&mut self, runtime: &Runtime, part: &View, mut value: Self) -> Result<()> {
         while value.shape().len() > part.shape.len() && value.shape()[0] == 1 {
-            value =
-                value.reshape(&value.shape()[1..].iter().map(|&length| length as i64).collect::<Vec<_>>())?;
+            value = value.in_shape(&value.shape()[1..])?;
         }
         if value.broadcast_to(&part.shape).is_err() {
             bail!("cannot assign values of shape {:?} to a part of shape {:?}", value.shape(), part.shape);
@@ -76,7 +75,8 @@ impl Array {
         )
     }
 
-    /// Joins arrays along an axis, in the type that holds them all. The first one's axes are kept.
+    /// Joins arrays along an axis, in the type that holds them all. The first one's axes are kept,
+    /// except that the joined axis only counts samples if another array says that its own are spaced differently.
     pub fn concatenate(runtime: &Runtime, arrays: &[Self], axis: usize) -> Result<Self> {
         let Some(first) = arrays.first() else { bail!("there is nothing to join") };
         first.axis_number(axis as i64)?;
@@ -101,7 +101,15 @@ impl Array {
             start += length;
         }
         let source = fused::assemble(runtime, &shape, dtype, &parts, Wish::Best)?;
-        Ok(Self { axes: first.axes.clone(), ..Self::of(source) })
+        let mut axes = first.axes.to_vec();
+        let is_spaced_otherwise = |other: &Axis| {
+            !other.is_index()
+                && (other.unit != axes[axis].unit || (other.step / axes[axis].step - 1.0).abs() > 1e-6)
+        };
+        if arrays.iter().any(|array| array.shape()[axis] > 1 && is_spaced_otherwise(&array.axes[axis])) {
+            axes[axis] = Axis::default();
+        }
+        Ok(Self { axes: axes.into(), ..Self::of(source) })
     }
 }
 

@@ -13,6 +13,8 @@ use crate::runtime::{Device, Runtime};
 const MOST_OPERATIONS: usize = 96;
 /// With the result, WebGPU's least limit on storage buffers. It also bounds the memory that a chain keeps alive.
 pub(super) const MOST_SOURCES: usize = 7;
+/// Values that take about as long to copy as a line of a script takes to run.
+const CHEAP_TO_COPY: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operation {
@@ -31,6 +33,8 @@ pub(super) struct Formula {
     pub was_fused: AtomicBool,
     /// Set once a slice of it has been used. Slices of one array overlap, so a second one stores it.
     was_sliced: AtomicBool,
+    /// No less than what its operands need.
+    beneath: Needs,
 }
 
 impl Formula {
@@ -88,12 +92,20 @@ impl Array {
                 operand.source.force(runtime)?;
             }
         }
-        while Tally::of(&operands).is_too_large() {
+        // Adding up counts shared operands twice, but is quick, and seldom too much.
+        let mut beneath = operands.iter().map(Needs::at_most).fold(Needs::default(), Needs::plus);
+        while beneath.are_too_many() {
+            beneath = Tally::of(&operands).needs;
+            if !beneath.are_too_many() {
+                break;
+            }
             let pending = operands.iter().filter(|operand| operand.source.formula().is_some());
-            let largest = pending.max_by_key(|&operand| Tally::of(std::slice::from_ref(operand)).operations);
+            let largest =
+                pending.max_by_key(|&operand| Tally::of(std::slice::from_ref(operand)).needs.operations);
             largest.expect("stored operands are within the bounds").source.force(runtime)?;
         }
-        let formula = Formula { operation, operands, was_fused: false.into(), was_sliced: false.into() };
+        let formula =
+            Formula { operation, operands, was_fused: false.into(), was_sliced: false.into(), beneath };
         let source = Source::pending(runtime, shape, dtype, Recipe::Formula(Arc::new(formula)));
         // Arithmetic on integers can fail, and must do so on the line that asks for it.
         if dtype == DType::Int64 || shape.is_empty() {
@@ -106,6 +118,18 @@ impl Array {
     pub fn detached(&self, runtime: &Runtime) -> Result<Self> {
         let is_small_part = Tally::of(std::slice::from_ref(self)).largest > 2 * self.count();
         if is_small_part { self.copied(runtime) } else { Ok(self.clone()) }
+    }
+
+    /// A short slice of a long array on the host, as a copy. Were it kept while the array is assigned to,
+    /// as in a recurrence from row to row, the whole array would be copied at every turn.
+    pub fn detached_if_cheap(self, runtime: &Runtime) -> Result<Self> {
+        let is_cheap =
+            self.count() <= CHEAP_TO_COPY && self.source.count() > CHEAP_TO_COPY.max(16 * self.count());
+        if is_cheap && self.source.is_on_host() && self.source.state().pages.is_none() {
+            self.copied(runtime)
+        } else {
+            Ok(self)
+        }
     }
 
     /// Computes a formula now if it and the work that uses it, which `suits_gpu` or not, belong on different devices.
@@ -122,12 +146,39 @@ impl Array {
     }
 }
 
-/// What one pass over some operands would have to do.
+/// What one pass would have to do.
+#[derive(Clone, Copy, Default)]
+struct Needs {
+    operations: usize,
+    sources: usize,
+}
+
+impl Needs {
+    fn at_most(array: &Array) -> Self {
+        match array.source.formula() {
+            Some(formula) => formula.beneath.plus(Self { operations: formula.size(), sources: 0 }),
+            None => Self { operations: 0, sources: usize::from(!is_number(&array.source)) },
+        }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { operations: self.operations + other.operations, sources: self.sources + other.sources }
+    }
+
+    fn are_too_many(self) -> bool {
+        self.operations >= MOST_OPERATIONS || self.sources > MOST_SOURCES
+    }
+}
+
+fn is_number(source: &Source) -> bool {
+    source.shape.is_empty() && source.is_on_host()
+}
+
+/// The exact needs of some operands.
 #[derive(Default)]
 struct Tally {
     seen: Vec<*const Source>,
-    operations: usize,
-    sources: usize,
+    needs: Needs,
     /// The most values in any one source, computed or not.
     largest: usize,
 }
@@ -141,24 +192,19 @@ impl Tally {
 
     fn add(&mut self, operands: &[Array]) {
         for Array { source, .. } in operands {
-            let is_number = source.shape.is_empty() && source.is_on_host();
-            if is_number || self.seen.contains(&Arc::as_ptr(source)) {
+            if is_number(source) || self.seen.contains(&Arc::as_ptr(source)) {
                 continue;
             }
             self.seen.push(Arc::as_ptr(source));
             self.largest = self.largest.max(source.count());
             match source.formula() {
                 Some(formula) => {
-                    self.operations += formula.size();
+                    self.needs.operations += formula.size();
                     self.add(&formula.operands);
                 }
-                None => self.sources += 1,
+                None => self.needs.sources += 1,
             }
         }
-    }
-
-    fn is_too_large(&self) -> bool {
-        self.operations >= MOST_OPERATIONS || self.sources > MOST_SOURCES
     }
 }
 
@@ -181,6 +227,15 @@ mod tests {
             let chain: Vec<_> = std::iter::successors(next(&start), next).take(100).collect();
             assert_eq!(chain.iter().position(|link| link.source.formula().is_none()), Some(most - 1));
         }
+    }
+
+    #[test]
+    fn a_row_of_a_long_array_does_not_keep_it_from_changing_in_place() {
+        let runtime = &crate::testing::devices()[0];
+        let whole = Array::from_shape(&[200, 100], (0..20_000_i64).collect()).unwrap();
+        let row = whole.part(0, 3..4).detached_if_cheap(runtime).unwrap();
+        assert!(whole.is_alone());
+        assert!(row.host::<i64>(runtime).unwrap().into_iter().eq(300..400));
     }
 
     #[test]

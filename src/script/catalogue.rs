@@ -178,6 +178,9 @@ impl Function {
             && (surplus || ends_in_map)
             && let Some(last) = values.split_off_last_mut()
         {
+            if matches!(self.name(), "max" | "min") && last.is::<Array>() {
+                bail!("it reduces one array"; hint: "{}imum(a, b) compares two, element by element", self.name());
+            }
             if !last.is_map() {
                 bail!("the options must be a map, not {}", show::kind(last);
                     hint: "call it as {}, with options such as #{{ {}: .. }}", self.usage(), self.options[0][0]);

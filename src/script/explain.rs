@@ -6,7 +6,7 @@ use rhai::{Dynamic, EvalAltResult, LexError, ParseError, ParseErrorType, Positio
 
 use super::show::{self, kind_named};
 use super::tokens::{self, Tokens};
-use super::{Diagnostic, Interpreter, Script, Source, bindings, limits};
+use super::{Diagnostic, Interpreter, Script, Source, bindings, habits, limits};
 use crate::error::{Error, nearest};
 
 /// An error found by the parser. `tokens` are those that it had read.
@@ -28,6 +28,11 @@ pub fn syntax(error: &ParseError, tokens: &Tokens, source: &Source) -> Diagnosti
         other => Error::new(sentence(&other.to_string())),
     };
     let hint = match &**cause {
+        ParseErrorType::Reserved(word) | ParseErrorType::UnknownOperator(word)
+            if let Some(hint) = habits::instead_of_symbol(word) =>
+        {
+            Some(hint)
+        }
         ParseErrorType::Reserved(word) if word.starts_with(char::is_alphabetic) => {
             Some("choose another name; as a map's key, it can go in double quotes")
         }
@@ -68,6 +73,20 @@ fn spelling_hint(tokens: &Tokens, index: usize) -> Option<&'static str> {
             "options go in a map after the other arguments, as in #{ aperture: 3000 }"
         }
         (Some(Token::MapStart), Token::Equals) => "a map's entry has a colon, as in #{ aperture: 3000 }",
+        (_, Token::Reserved(word)) if let Some(hint) = habits::instead_of_symbol(word) => hint,
+        (_, Token::Identifier(word))
+            if **word == "j"
+                && matches!(
+                    tokens::before(tokens, index),
+                    Token::IntegerConstant(_) | Token::FloatConstant(_)
+                ) =>
+        {
+            "a complex number is written complex(0, 1)"
+        }
+        (_, Token::LeftBracket | Token::LeftParen) if *tokens::before(tokens, index) == Token::Let => {
+            "take a list's items one at a time, as in let x = pair[0];"
+        }
+        (Some(Token::LeftParen), Token::Comma) => "a shape or any other tuple is a list, as in [2, 3]",
         (_, Token::Period) => "a decimal point needs a digit before it, as in 0.5",
         (_, Token::Reserved(symbol)) if symbol.starts_with('#') => "a comment starts with //",
         (_, Token::Identifier(word)) if ["and", "or"].contains(&word.as_str()) => {
@@ -201,17 +220,20 @@ fn wrong_call(call: &str, interpreter: &Interpreter) -> Error {
             error.hint(format!("call a closure as {name}.call(..)"))
         } else if bindings::properties().any(|property| property.name == name) {
             error.hint(format!("`{name}` is a property: write .{name} with no brackets"))
+        } else if let Some(hint) = habits::instead_of_function(name) {
+            error.hint(hint)
         } else {
             error
         };
     }
     let given = if types.is_empty() { "no arguments".to_owned() } else { format!("({})", types.join(", ")) };
-    // Otherwise the hint for `tan(a)` would be to call it as tan(x).
+    // Otherwise the hint for `to_int(a)` would be to call it as to_int(x).
     let is_of_numbers = forms.iter().all(|form| form[name.len()..].starts_with("(x"));
     let is_ours = bindings::functions().any(|function| function.name() == name)
         || interpreter.functions.iter_functions().any(|function| function.name == name);
     Error::new(format!("`{name}` cannot be called with {given}")).hint(match name {
         "print" => "put the values in one string, as in print(`${a} and ${b}`)".to_owned(),
+        "contains" if types.first() == Some(&show::ARRAY) => "write any(a == x)".to_owned(),
         _ if is_of_numbers && !is_ours && types.contains(&show::ARRAY) => {
             format!("`{name}` takes plain numbers; write a.to_list().map(|x| ..) to call it on each")
         }
@@ -249,8 +271,7 @@ fn unknown_variable(name: &str, interpreter: &Interpreter, source: &Source) -> E
         Some((_, true, _)) => format!("a function reaches the constant as global::{name}"),
         Some(_) => format!("a function sees only its arguments, so pass `{name}` to it"),
         None if name.starts_with("global::") => "global:: reaches only a top-level const".to_owned(),
-        None if ["True", "False"].contains(&name) => format!("write {}", name.to_lowercase()),
-        None if name.eq_ignore_ascii_case("pi") => "write PI()".to_owned(),
+        None if let Some(hint) = habits::instead_of_variable(name) => hint.to_owned(),
         None if functions.iter().any(|function| function.0 == name) => {
             format!("`{name}` is a function; to make a variable, write let {name} = ..")
         }

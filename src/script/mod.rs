@@ -5,6 +5,7 @@ mod bindings;
 mod catalogue;
 mod diagnostic;
 mod explain;
+mod habits;
 mod limits;
 mod methods;
 mod numbers;

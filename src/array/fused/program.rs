@@ -203,9 +203,8 @@ impl<'a> Builder<'a> {
     fn apply(&mut self, formula: &Formula, view: &View, dtype: DType) -> Result<Number<'a>> {
         let mut operands = Vec::with_capacity(3);
         for operand in &formula.operands {
-            let seen = if operand.source.shape.is_empty() {
-                operand.view.clone()
-            } else if operand.shape() == view.base && view.shape == view.base && view.is_in_order() {
+            let is_unchanged = operand.shape() == view.base && view.shape == view.base && view.is_in_order();
+            let seen = if is_unchanged || operand.source.shape.is_empty() {
                 operand.view.clone()
             } else if operand.shape() == view.base {
                 Arc::new(operand.view.seen_through(view))

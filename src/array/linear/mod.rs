@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 pub use least_squares::lstsq;
 
-use super::matmul::{Dense, batch_of, batch_shape, matrix_shape, place_in_batch, reshaped};
+use super::matmul::{Dense, batch_of, batch_shape, matrix_shape, place_in_batch};
 use super::operand::common_type;
 use super::{Array, DType, Operand, blank, elements};
 use crate::error::{Error, Result, bail};
@@ -28,7 +28,7 @@ pub fn solve(runtime: &Runtime, a: &Operand, b: &Operand) -> Result<Array> {
     shape.push(side);
     axes.extend(a.axes().last().cloned());
     let columns = if b.shape().len() == 1 {
-        reshaped(b, &[side, 1])?
+        b.in_shape(&[side, 1])?
     } else {
         shape.extend(b.shape().last());
         axes.extend(b.axes().last().cloned());

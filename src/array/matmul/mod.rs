@@ -75,10 +75,6 @@ pub(super) fn place_in_batch(array: &Array, batch: &[usize], mut index: usize) -
     place
 }
 
-pub(super) fn reshaped(array: &Array, shape: &[usize]) -> Result<Array> {
-    array.reshape(&shape.iter().map(|&length| length as i64).collect::<Vec<_>>())
-}
-
 /// A vector is a row on the left and a column on the right. Leading axes number the matrices, and broadcast.
 pub fn matmul(runtime: &Runtime, a: &Operand, b: &Operand) -> Result<Array> {
     let [a, b] = alike(runtime, a, b)?;
@@ -93,9 +89,9 @@ pub fn matmul(runtime: &Runtime, a: &Operand, b: &Operand) -> Result<Array> {
         shape.push(array.shape()[axis]);
         axes.push(array.axes()[axis].clone());
     }
-    let a = if a.shape().len() == 1 { reshaped(&a, &[1, inner])? } else { a };
-    let b = if b.shape().len() == 1 { reshaped(&b, &[inner, 1])? } else { b };
-    reshaped(&product(runtime, &a, &b)?, &shape)?.with_axes(axes)
+    let a = if a.shape().len() == 1 { a.in_shape(&[1, inner])? } else { a };
+    let b = if b.shape().len() == 1 { b.in_shape(&[inner, 1])? } else { b };
+    product(runtime, &a, &b)?.in_shape(&shape)?.with_axes(axes)
 }
 
 /// Sums over the last axis of `a` and the last but one of `b`, for every position on the other axes of both.
@@ -109,16 +105,16 @@ pub fn dot(runtime: &Runtime, a: &Operand, b: &Operand) -> Result<Array> {
     let (left, right) = (&a.shape()[..last], &b.shape()[1..]);
     let result = product(
         runtime,
-        &reshaped(&a, &[left.iter().product(), inner])?,
-        &reshaped(&b, &[inner, right.iter().product()])?,
+        &a.in_shape(&[left.iter().product(), inner])?,
+        &b.in_shape(&[inner, right.iter().product()])?,
     )?;
-    reshaped(&result, &[left, right].concat())?.with_axes([&a.axes()[..last], &b.axes()[1..]].concat())
+    result.in_shape(&[left, right].concat())?.with_axes([&a.axes()[..last], &b.axes()[1..]].concat())
 }
 
 /// Every value of `a` times every value of `b`.
 pub fn outer(runtime: &Runtime, a: &Operand, b: &Operand) -> Result<Array> {
     let [a, b] = alike(runtime, a, b)?;
-    let (column, row) = (reshaped(&a, &[a.count(), 1])?, reshaped(&b, &[1, b.count()])?);
+    let (column, row) = (a.in_shape(&[a.count(), 1])?, b.in_shape(&[1, b.count()])?);
     let axis = |array: &Array| if let [only] = array.axes() { only.clone() } else { Axis::default() };
     binary(runtime, BinaryOp::Multiply, &column.into(), &row.into())?.with_axes(vec![axis(&a), axis(&b)])
 }
@@ -152,8 +148,8 @@ fn product(runtime: &Runtime, a: &Array, b: &Array) -> Result<Array> {
     }
     // Matrices that all meet the same one are one tall matrix.
     if !plan.batch.is_empty() && b.count() == plan.inner * plan.columns {
-        let tall = reshaped(a, &[plan.batches() * plan.rows, plan.inner])?;
-        return reshaped(&product(runtime, &tall, &reshaped(b, &matrix_shape(b))?)?, &shape);
+        let tall = a.in_shape(&[plan.batches() * plan.rows, plan.inner])?;
+        return product(runtime, &tall, &b.in_shape(&matrix_shape(b))?)?.in_shape(&shape);
     }
     let terms = shape.iter().map(|&length| length as f64).product::<f64>() * plan.inner as f64;
     let flops = terms * if dtype.is_complex() { 8.0 } else { 2.0 };

@@ -180,13 +180,16 @@ pub const TOPIC: Topic = Topic {
             ..Function::PLAIN
         },
         Function {
-            signature: "reshape(array, shape)",
-            doc: "The same values in another shape. One length may be -1, for whatever is left.",
+            signature: "reshape(array, shape, [n1], [n2], [n3])",
+            doc: "The same values in another shape, which is a list or up to four separate lengths. \
+                  One length may be -1, for whatever is left.",
             example: "assert_close(arange(4).reshape([-1, 2]), [[0, 1], [2, 3]]);",
             body: |call| {
-                next(call)?
-                    .reshape_on(Some(call.runtime), &call.next().each(Argument::integer)?)
-                    .map(from_array)
+                let (array, mut lengths) = (next(call)?, call.next().each(Argument::integer)?);
+                while let Some(length) = call.optional() {
+                    lengths.push(length.integer()?);
+                }
+                array.reshape_on(Some(call.runtime), &lengths).map(from_array)
             },
             ..Function::PLAIN
         },

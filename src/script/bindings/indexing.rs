@@ -108,7 +108,7 @@ fn selection(index: Argument) -> Result<Selection> {
 }
 
 fn get_part(runtime: &Runtime, array: Dynamic, index: Argument) -> Result<Dynamic> {
-    array.cast::<Array>().select(runtime, &selection(index)?).map(from_array)
+    array.cast::<Array>().select(runtime, &selection(index)?)?.detached_if_cheap(runtime).map(from_array)
 }
 
 fn set_part(runtime: &Runtime, array: &mut Dynamic, index: Argument, value: Argument) -> Result<()> {

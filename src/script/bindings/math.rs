@@ -93,6 +93,20 @@ pub const OTHERS: Topic = Topic {
     properties: &[],
     functions: &[
         Function {
+            signature: "NAN()",
+            doc: "The float that is not a number.",
+            example: "assert(isnan(NAN()));",
+            body: |_| Ok(f64::NAN.into()),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "INF()",
+            doc: "Infinity.",
+            example: "assert(ln(0) == -INF());",
+            body: |_| Ok(f64::INFINITY.into()),
+            ..Function::PLAIN
+        },
+        Function {
             signature: "where(condition, yes, no)",
             doc: "`yes` where the condition is true, and `no` elsewhere. If either is traces, so is the result.",
             example: "let a = array([-1.0, 2.0]);

@@ -212,3 +212,12 @@ print(`z = ${complex(1, -2)}`);
 print([complex(ones(2), 0.1)[0]]);
 // prints: z = 1-2j
 // prints: [1+0.1j]
+
+// --- a joined axis goes on only where the pieces are spaced alike
+let a = ones(3).with_axes([#{ unit: "s", origin: 1, step: 0.5 }]);
+assert_close(concatenate([a, a, zeros(2)]).coords(0)[-1], 4.5);
+assert(concatenate([a, a[range(.., 2)]]).axes == zeros(1).axes);
+
+// --- lengths one by one, and the floats that have no digits
+assert(arange(6).reshape(2, -1).shape == [2, 3] && arange(6).reshape(1, 2, 3, 1).ndim == 4);
+assert(nanmax([1, NAN()]) == 1 && all(isinf(ones(2) * INF())));

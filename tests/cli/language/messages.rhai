@@ -216,3 +216,58 @@ print(1); exit(0); print(2);
 // --- and another status is not success
 exit(3)
 // error: exit(3)
+
+// --- a habit from NumPy: ones(2) @ ones(2)
+ones(2) @ ones(2)
+// error: unknown operator
+// hint: matmul
+
+// --- a habit from NumPy: ~(ones(2) > 0)
+~(ones(2) > 0)
+// error: reserved
+// hint: !mask
+
+// --- a habit from NumPy: 2 * 1j
+2 * 1j
+// error: expected
+// hint: complex(0, 1)
+
+// --- a habit from NumPy: ones(2).var()
+ones(2).var()
+// error: reserved
+// hint: variance
+
+// --- a habit from NumPy: let [x, y] = [1, 2];
+let [x, y] = [1, 2];
+// error: expected name
+// hint: pair[0]
+
+// --- a habit from NumPy: zeros((2, 3))
+zeros((2, 3))
+// error: expected
+// hint: [2, 3]
+
+// --- a habit from NumPy: np.zeros(3)
+np.zeros(3)
+// error: unknown variable
+// hint: no prefix
+
+// --- a habit from NumPy: ones(2) * nan
+ones(2) * nan
+// error: unknown variable
+// hint: NAN()
+
+// --- a habit from NumPy: loadtxt("a.txt")
+loadtxt("a.txt")
+// error: unknown function
+// hint: read(path)
+
+// --- a habit from NumPy: max(ones(2), ones(2))
+max(ones(2), ones(2))
+// error: reduces one array
+// hint: maximum(a, b)
+
+// --- a habit from NumPy: 1 in ones(2)
+1 in ones(2)
+// error: cannot be called
+// hint: any(a == x)
