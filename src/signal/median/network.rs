@@ -1,6 +1,6 @@
 //! A fixed sequence of minima and maxima that leaves the medians of several windows, one below another.
 //!
-//! Each row is sorted once. The rows that a run of windows share are merged once, values that can no longer be a
+//! Each row is sorted once. The rows that a run of windows share are merged once, values that cannot now be a
 //! median are dropped, and each half of the run goes on from there.
 
 use std::ops::Range;
