@@ -192,7 +192,7 @@ pub(super) fn excuse(runtime: &Runtime, name: &str, error: Error) -> Result<()> 
     Ok(())
 }
 
-/// Gives work its line in the profile, if one is being kept.
+/// Does one operation, and gives it a line in the profile if one is being kept.
 pub(super) fn profiled<T>(
     runtime: &Runtime,
     name: &str,
@@ -200,7 +200,8 @@ pub(super) fn profiled<T>(
     work: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
     if !runtime.wants_profile() {
-        return work();
+        let result = work()?;
+        return gpu.map_or(Ok(()), |gpu| gpu.keep_busy()).map(|()| result);
     }
     let Some(gpu) = gpu else { return runtime.timed(name, work) };
     let (start, before) = (Instant::now(), gpu.bytes_moved());

@@ -139,10 +139,9 @@ impl Reducer<'_> {
         let runtime = self.runtime;
         check_size(&self.shape(array), array.dtype().wide())?;
         array.part_ways_unless(runtime, array.dtype().suits_gpu())?;
+        let totals = fused::fold(runtime, array, self.reduced, fold, self.gives_number)?;
         let is_wide = self.gives_number && matches!(fold, Fold::Sum | Fold::Product);
-        let totals = fused::fold(runtime, array, self.reduced, fold, is_wide)?;
-        let dtype = if is_wide { totals.dtype().wide() } else { totals.dtype() };
-        if self.gives_number { totals.on_host(runtime)?.astype(runtime, dtype) } else { Ok(totals) }
+        if is_wide { totals.astype(runtime, totals.dtype().wide()) } else { Ok(totals) }
     }
 
     fn shape(&self, array: &Array) -> Vec<usize> {

@@ -123,17 +123,18 @@ pub(super) fn overwrite(runtime: &Runtime, source: &Source, target: &View, value
 }
 
 /// Combines the values along the axes marked in `reduced`, which are left with length 1.
-/// The CPU accumulates in double precision, and gives that when `is_wide`.
+/// If it `gives_number`, the result is on the host, and a sum or product on the CPU keeps its double precision.
 pub(super) fn fold(
     runtime: &Runtime,
     array: &Array,
     reduced: &[bool],
     fold: Fold,
-    is_wide: bool,
+    gives_number: bool,
 ) -> Result<Array> {
     let lengths = array.shape().iter().zip(reduced);
     let shape: Vec<usize> =
         lengths.map(|(&length, &is_reduced)| if is_reduced { 1 } else { length }).collect();
+    let is_wide = gives_number && matches!(fold, Fold::Sum | Fold::Product);
     let mut program = Program::of(runtime, array)?;
     let suits_gpu = program.suits_gpu() && array.count() > 0 && array.count() < u32::MAX as usize;
     let fold = match fold {
@@ -153,7 +154,12 @@ pub(super) fn fold(
         let pages = Pages::allocate(gpu, shape.iter().product(), dtype.size_on_gpu())?;
         gpu::fold(runtime, &passes[0], fold, &pages)?;
         let source = Source::on_gpu(runtime, &shape, dtype, pages);
-        Ok(if dtype.suits_gpu() { source } else { Source::on_host(Some(runtime), source.host(runtime)?) })
+        // Fetched here, so that the copy joins the same submission.
+        Ok(if dtype.suits_gpu() && !gives_number {
+            source
+        } else {
+            Source::on_host(Some(runtime), source.host(runtime)?)
+        })
     };
     let on_cpu =
         || Ok(Source::on_host(Some(runtime), cpu::fold(runtime, &passes[0], fold, &shape, is_wide)?));

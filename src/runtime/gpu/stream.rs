@@ -169,11 +169,19 @@ impl Gpu {
             Command::Copy { bytes, .. } => bytes >> 12,
         };
         stream.commands.push(command);
-        let is_full = stream.commands.len() >= MOST_COMMANDS || stream.groups >= MOST_GROUPS;
-        // The GPU idles between submissions, so work collects while it has one running and another waiting.
+        if stream.commands.len() >= MOST_COMMANDS || stream.groups >= MOST_GROUPS {
+            self.flush(stream)?;
+        }
+        Ok(())
+    }
+
+    /// Ends an operation, and submits what is queued if that is much and the GPU is about to run out of work.
+    /// It idles between submissions, so work collects while it has one running and another waiting.
+    pub fn keep_busy(&self) -> Result<()> {
+        let stream = &mut *lock(&self.stream);
         let is_wanted =
             || stream.in_flight.iter().nth_back(1).map_or(Ok(true), |earlier| self.has_ended(earlier));
-        if is_full || stream.groups >= ENOUGH_GROUPS && is_wanted()? {
+        if stream.groups >= ENOUGH_GROUPS && is_wanted()? {
             self.flush(stream)?;
         }
         Ok(())
