@@ -98,6 +98,7 @@ impl<'a> Job<'a> {
     ) -> Result<(T, f64)> {
         let (gpu, regret) = self.choose(runtime)?;
         if let Some(gpu) = &gpu {
+            gpu.expect_seconds(self.gpu_seconds(gpu));
             match profiled(runtime, self.name, Some(gpu), || on_gpu(gpu)) {
                 Ok(result) => return Ok((result, regret)),
                 Err(error) => excuse(runtime, self.name, error)?,
@@ -133,8 +134,7 @@ impl<'a> Job<'a> {
             return (None, 0.0);
         }
         let Some(gpu) = runtime.gpu_if_worthwhile(on_cpu) else { return (None, 0.0) };
-        let on_gpu = GPU_OVERHEAD_SECONDS
-            + self.seconds(if gpu.is_integrated { INTEGRATED_GPU } else { DISCRETE_GPU });
+        let on_gpu = self.gpu_seconds(&gpu);
         let (faster, slower) = if on_gpu < on_cpu { (Some(&gpu), None) } else { (None, Some(&gpu)) };
         let (gain, moving) = ((on_cpu - on_gpu).abs(), self.seconds_to_reach(faster));
         let lost: f64 =
@@ -148,6 +148,10 @@ impl<'a> Job<'a> {
 
     fn seconds(&self, [bytes, flops]: [f64; 2]) -> f64 {
         self.bytes / bytes + self.flops / flops
+    }
+
+    fn gpu_seconds(&self, gpu: &Gpu) -> f64 {
+        GPU_OVERHEAD_SECONDS + self.seconds(if gpu.is_integrated { INTEGRATED_GPU } else { DISCRETE_GPU })
     }
 
     fn cpu_seconds(&self, runtime: &Runtime) -> f64 {

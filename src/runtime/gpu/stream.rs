@@ -15,6 +15,7 @@ const MOST_COMMANDS: usize = 64;
 /// A batch with this many workgroups is worth starting on a GPU that is about to run out of work.
 const ENOUGH_GROUPS: u64 = 4096;
 const MOST_GROUPS: u64 = 1 << 20;
+const MOST_SECONDS: f64 = 0.05;
 /// Bounds how far a script runs ahead of the GPU, and so the wait after Ctrl-C.
 const MOST_IN_FLIGHT: usize = 3;
 /// A wait this short is spun through, since waking from a sleep takes as long as a pass over a large array.
@@ -38,6 +39,8 @@ pub(super) struct Stream {
     /// What `Gpu::parcel` will hold when the commands run.
     parcel: Vec<u8>,
     groups: u64,
+    /// What the commands are expected to take.
+    seconds: f64,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
 }
 
@@ -175,13 +178,19 @@ impl Gpu {
         Ok(())
     }
 
+    /// Says about how long the next operation will run, as a few workgroups may have much to do.
+    pub fn expect_seconds(&self, seconds: f64) {
+        lock(&self.stream).seconds += seconds;
+    }
+
     /// Ends an operation, and submits what is queued if that is much and the GPU is about to run out of work.
     /// It idles between submissions, so work collects while it has one running and another waiting.
     pub fn keep_busy(&self) -> Result<()> {
         let stream = &mut *lock(&self.stream);
         let is_wanted =
             || stream.in_flight.iter().nth_back(1).map_or(Ok(true), |earlier| self.has_ended(earlier));
-        if stream.groups >= ENOUGH_GROUPS && is_wanted()? {
+        let is_long = stream.seconds >= MOST_SECONDS && !stream.commands.is_empty();
+        if is_long || stream.groups >= ENOUGH_GROUPS && is_wanted()? {
             self.flush(stream)?;
         }
         Ok(())
@@ -215,7 +224,7 @@ impl Gpu {
             self.submit(|encoder| encode(encoder, &commands))
         });
         stream.parcel.clear();
-        stream.groups = 0;
+        (stream.groups, stream.seconds) = (0, 0.0);
         // Arrays already stand for the results of the lost work, so nothing here can be trusted again.
         let submission = submitted.map_err(|error| {
             self.lost.get_or_init(|| error.message.clone());
