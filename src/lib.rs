@@ -19,6 +19,7 @@ mod plot;
 
 mod script;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
