@@ -70,6 +70,12 @@ pub struct Host {
     /// Show each operation's time, devices and transfers at the end
     #[arg(long, global = true, overrides_with = "profile")]
     pub profile: bool,
+    /// Keep scripts to the working directory and the paths on the command line
+    #[arg(long, global = true, overrides_with_all = ["sandbox", "no_sandbox"])]
+    pub sandbox: bool,
+    /// Run an installed recipe without the sandbox
+    #[arg(long, global = true, overrides_with_all = ["sandbox", "no_sandbox"])]
+    pub no_sandbox: bool,
 }
 
 impl Line {

@@ -115,11 +115,15 @@ struct Session {
 
 impl Session {
     fn execute(&self, line: &Line) -> Result<(), Stop> {
+        if line.host.sandbox {
+            self.runtime.confine(".".as_ref())?;
+        }
         let run = |source: &Source, usage: &str| self.run(source, usage, &line.parameters);
         let result = match &line.command {
             None if io::stdin().is_terminal() => return Ok(repl::run(self)?),
             None => run(&Source::from_reader("<stdin>", io::stdin())?, "undula").map(|_| None)?,
             Some(Command::Run { file }) => {
+                self.runtime.allow_reading(file);
                 let source = Source::from_file(&self.runtime, file)?;
                 run(&source, &format!("undula run {}", file.display())).map(|_| None)?
             }
@@ -136,7 +140,10 @@ impl Session {
                         .map(|_| None)?
                 }
             }
-            Some(Command::Info { file }) => Some(formats::info(&self.runtime, file)?.trim_end().to_owned()),
+            Some(Command::Info { file }) => {
+                self.runtime.allow(file);
+                Some(formats::info(&self.runtime, file)?.trim_end().to_owned())
+            }
             Some(Command::Devices) => Some(self.runtime.describe_devices()?.trim_end().to_owned()),
             Some(Command::Bench(bench)) => return bench.run(self),
         };
@@ -152,7 +159,10 @@ impl Session {
     ) -> Result<Option<String>, Stop> {
         let mut interpreter = self.interpreter();
         let mut script = interpreter.compile(source)?;
-        parameters::set(&mut script, usage, words).map_err(Stop::Clap)?;
+        let typed = parameters::set(&mut script, usage, words).map_err(Stop::Clap)?;
+        if self.runtime.is_confined() {
+            typed.iter().for_each(|text| self.runtime.allow(text.as_ref()));
+        }
         Ok(interpreter.run(script)?)
     }
 

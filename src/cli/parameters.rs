@@ -8,7 +8,8 @@ use super::line::Host;
 use crate::script::{Parameter, Script, Setting};
 
 /// Gives the script's parameters their values from `words`. `--help` comes back as clap's error.
-pub fn set(script: &mut Script, usage: &str, words: &[OsString]) -> Result<(), clap::Error> {
+/// Returns the texts that the user typed, which a sandbox allows as paths.
+pub fn set(script: &mut Script, usage: &str, words: &[OsString]) -> Result<Vec<String>, clap::Error> {
     let required = script.parameters.iter().filter(|parameter| parameter.value.is_none());
     let required: String = required.map(|parameter| format!(" --{} <TEXT>", parameter.name)).collect();
     let command = Command::new("undula")
@@ -18,12 +19,16 @@ pub fn set(script: &mut Script, usage: &str, words: &[OsString]) -> Result<(), c
         .args(script.parameters.iter().map(flag));
     // The host flags have been read already, and are here for the help and for suggestions.
     let matches = Host::augment_args(command).about(script.doc()).try_get_matches_from(words)?;
+    let mut typed = Vec::new();
     for parameter in &mut script.parameters {
         if let Some(value) = matches.get_one::<Setting>(&parameter.name) {
             parameter.value = Some(value.clone());
+            if let Setting::Text(text) = value {
+                typed.push(text.clone());
+            }
         }
     }
-    Ok(())
+    Ok(typed)
 }
 
 fn flag(parameter: &Parameter) -> Arg {

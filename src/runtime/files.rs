@@ -1,10 +1,11 @@
-//! Every file that the engine opens is opened here.
+//! Every file that the engine opens is opened here, where the sandbox is asked first.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::Runtime;
+use super::patterns::is_pattern;
 use crate::error::{Error, Result};
 
 /// Unix's `EMFILE`.
@@ -22,8 +23,9 @@ pub struct SharedFile {
 impl Runtime {
     pub fn open(&self, path: &Path) -> Result<SharedFile> {
         let failed = |cause| Error::io("read", path, cause);
+        let place = self.place_to_read(path)?;
         // Asked before opening, since opening a pipe waits for its writer.
-        let kind = std::fs::metadata(path).map_err(failed)?;
+        let kind = std::fs::metadata(&place).map_err(failed)?;
         if !kind.is_file() {
             return Err(Error::io(
                 "read",
@@ -31,7 +33,7 @@ impl Runtime {
                 if kind.is_dir() { "it is a folder" } else { "it is not a regular file" },
             ));
         }
-        let file = File::open(path).map_err(|cause| match cause.raw_os_error() {
+        let file = File::open(&place).map_err(|cause| match cause.raw_os_error() {
             Some(TOO_MANY_OPEN_FILES) if cfg!(unix) => failed(cause)
                 .hint("each file of a survey stays open: allow more first, as in `ulimit -n 10000`"),
             _ => failed(cause),
@@ -42,14 +44,13 @@ impl Runtime {
 
     /// The files that a pattern such as `line*.sgy` names, sorted. Any other path stands for itself.
     pub fn matching(&self, path: &Path) -> Result<Vec<PathBuf>> {
-        let Some(pattern) = path.to_str().filter(|text| text.contains(['*', '?', '[']) && !path.exists())
-        else {
+        if !is_pattern(path) || self.place_to_read(path).is_ok_and(|place| place.exists()) {
             return Ok(vec![path.to_owned()]);
+        }
+        let found = match self.given_matches(path) {
+            Some(found) => found,
+            None => self.expand(path, |path| self.place_to_read(path))?,
         };
-        // As in a shell, `*` passes over hidden files, such as the `._line.sgy` that macOS leaves on a drive.
-        let rules = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-        let found = glob::glob_with(pattern, rules).map_err(|cause| Error::io("read", path, cause.msg))?;
-        let found = found.collect::<Result<Vec<_>, _>>().map_err(|cause| Error::io("read", path, cause))?;
         if found.is_empty() { Err(Error::io("read", path, "no file matches")) } else { Ok(found) }
     }
 
@@ -65,8 +66,7 @@ impl Runtime {
     /// Writes a file that appears whole or not at all. `fill` reports its own write errors with [`Error::io`].
     pub fn create(&self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let failed = |cause| Error::io("write", path, cause);
-        // Through a symbolic link, it is the target that is replaced.
-        let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let target = self.place_to_write(path)?;
         let existing = std::fs::metadata(&target).ok();
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return Err(Error::io("write", path, "it is not a regular file"));
@@ -78,7 +78,9 @@ impl Runtime {
             .make_in(folder, |path| File::create_new(path))
             .map_err(failed)?;
         if let Some(existing) = existing {
-            draft.as_file().set_permissions(existing.permissions()).map_err(failed)?;
+            let kept = existing.permissions();
+            let kept = if self.is_confined() { not_executable(kept) } else { kept };
+            draft.as_file().set_permissions(kept).map_err(failed)?;
         }
         let mut writer = BufWriter::new(draft.as_file());
         fill(&mut writer)?;
@@ -88,6 +90,17 @@ impl Runtime {
         draft.persist(&target).map_err(|refusal| failed(refusal.error))?;
         Ok(())
     }
+}
+
+#[cfg(unix)]
+fn not_executable(permissions: Permissions) -> Permissions {
+    use std::os::unix::fs::PermissionsExt;
+    Permissions::from_mode(permissions.mode() & 0o666)
+}
+
+#[cfg(not(unix))]
+fn not_executable(permissions: Permissions) -> Permissions {
+    permissions
 }
 
 impl SharedFile {

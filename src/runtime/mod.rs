@@ -5,8 +5,11 @@ mod devices;
 pub mod files;
 pub mod gpu;
 pub mod memory;
+mod patterns;
+mod provenance;
 pub mod queue;
 mod report;
+mod sandbox;
 pub mod simd;
 pub mod units;
 
@@ -18,6 +21,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use crate::error::{Error, Result};
 pub use cache::Cache;
 pub use devices::Crew;
+pub use provenance::Provenance;
 #[cfg(test)]
 pub use report::listening::Heard;
 pub use report::{DeviceShare, Event, Progress, Reporter, Timing};
@@ -77,6 +81,8 @@ struct Shared {
     cache: Cache,
     /// The notices and warnings that are given only once, and have been.
     said: Mutex<HashSet<String>>,
+    sandbox: Arc<Mutex<sandbox::Sandbox>>,
+    provenance: Arc<Mutex<Option<Provenance>>>,
 }
 
 impl Default for Runtime {
@@ -98,15 +104,18 @@ impl Runtime {
             best_gpu: devices::BestGpu::default(),
             cache: Cache::new(64),
             said: Mutex::default(),
+            sandbox: Arc::default(),
+            provenance: Arc::default(),
         }))
     }
 
-    /// For array work on one of many blocks: this engine's threads and interruption, with no GPU and no reports.
+    /// For array work on one of many blocks: this engine's threads, interruption and sandbox, with no GPU and no reports.
     pub fn for_blocks(&self) -> Self {
         let mut runtime =
             Self::new(Settings { device: Device::Cpu, reporter: None, ..self.0.settings.clone() });
         let shared = Arc::get_mut(&mut runtime.0).expect("it is new");
         (shared.pool, shared.interrupted) = (self.0.pool.clone(), self.0.interrupted.clone());
+        (shared.sandbox, shared.provenance) = (self.0.sandbox.clone(), self.0.provenance.clone());
         runtime
     }
 

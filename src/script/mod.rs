@@ -32,7 +32,7 @@ pub use limits::on_large_stack;
 pub use parameters::{Parameter, Setting};
 pub use source::Source;
 
-use crate::runtime::{Runtime, lock};
+use crate::runtime::{Provenance, Runtime, lock};
 use tokens::Tap;
 
 /// Runs scripts one after another, each seeing the variables and functions of those before it.
@@ -125,6 +125,13 @@ impl Interpreter {
     /// Gives the script's last value as text, unless that is `()`.
     pub fn run(&mut self, script: Script) -> Result<Option<String>, Diagnostic> {
         *lock(&self.host.parameters) = script.parameters.clone();
+        let value = |each: &Parameter| Some((each.name.clone(), each.value.as_ref()?.to_string()));
+        self.host.runtime.set_provenance(Provenance {
+            script: script.source.name().to_owned(),
+            text: script.source.text().into(),
+            parameters: script.parameters.iter().filter_map(value).collect(),
+            imports: Vec::new(),
+        });
         self.history = format!("{}\n", script.source.text().trim_end_matches('\n'));
         let ast = self.functions.merge(&self.earlier_constants()).merge(&script.ast);
         self.functions = ast.clone_functions_only();

@@ -8,8 +8,18 @@ use super::tokens::{self, Located, Tokens};
 use crate::error::{Error, Result, bail};
 
 /// The host's own flags, present and planned.
-const RESERVED: [&str; 8] =
-    ["device", "threads", "memory", "quiet", "profile", "sandbox", "checkpoint", "help"];
+const RESERVED: [&str; 10] = [
+    "device",
+    "threads",
+    "memory",
+    "quiet",
+    "profile",
+    "sandbox",
+    "no-sandbox",
+    "no_sandbox",
+    "checkpoint",
+    "help",
+];
 
 #[derive(Clone, Debug)]
 pub struct Parameter {
