@@ -17,6 +17,8 @@ mod formats;
 
 mod plot;
 
+mod recipes;
+
 mod script;
 
 #[cfg(feature = "cli")]

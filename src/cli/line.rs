@@ -8,6 +8,7 @@ use clap::error::ErrorKind::InvalidValue;
 use clap::{Args, Parser, Subcommand};
 
 use super::bench::Bench;
+use super::recipe::Recipe;
 use crate::runtime::Device;
 
 #[derive(Parser)]
@@ -50,6 +51,9 @@ pub enum Command {
     Devices,
     /// Time the same work on the CPU, the GPU and both
     Bench(Bench),
+    /// Install shared scripts in a project, pinned so that colleagues get the same code
+    #[command(subcommand)]
+    Recipe(Recipe),
 }
 
 #[derive(Args)]

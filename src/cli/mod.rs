@@ -3,6 +3,7 @@
 mod bench;
 mod line;
 mod parameters;
+mod recipe;
 mod repl;
 mod terminal;
 
@@ -146,6 +147,7 @@ impl Session {
             }
             Some(Command::Devices) => Some(self.runtime.describe_devices()?.trim_end().to_owned()),
             Some(Command::Bench(bench)) => return bench.run(self),
+            Some(Command::Recipe(recipe)) => return Ok(recipe.run(self)?),
         };
         result.inspect(|text| self.print(text));
         Ok(())

@@ -1,0 +1,79 @@
+//! `undula recipe`.
+
+use clap::Subcommand;
+
+use super::Session;
+use crate::error::{Error, Result};
+use crate::recipes::{Listed, Recipes};
+
+#[derive(Subcommand)]
+pub enum Recipe {
+    /// Install a recipe, list it in undula.toml and pin it in undula.lock
+    Add {
+        /// A git URL, a folder or a .rhai file
+        #[arg(value_name = "GIT_URL_OR_FOLDER")]
+        source: String,
+        /// A branch, tag or commit [default: the repository's default branch]
+        #[arg(long)]
+        rev: Option<String>,
+        /// The name to import and run it by [default: that of the repository, folder or file]
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Show the project's recipes
+    List,
+    /// Take recipes out of the project
+    Remove {
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<String>,
+    },
+    /// Install exactly what undula.lock pins, and follow edits of undula.toml
+    Sync {
+        /// Fail rather than change undula.lock
+        #[arg(long)]
+        locked: bool,
+    },
+    /// Pin recipes to what their branch or folder holds today
+    Update {
+        /// [default: every recipe]
+        #[arg(value_name = "NAME")]
+        names: Vec<String>,
+    },
+}
+
+impl Recipe {
+    pub fn run(&self, session: &Session) -> Result<()> {
+        let runtime = &session.runtime;
+        let start = "`undula recipe add GIT_URL_OR_FOLDER` installs one";
+        let project = || {
+            let missing = || Error::new("there is no undula.toml in this folder or above it");
+            Recipes::here(runtime)
+                .ok_or_else(|| missing().hint(format!("there are no recipes here yet: {start}")))
+        };
+        match self {
+            Self::Add { source, rev, name } => {
+                Recipes::here_or_new(runtime)?.add(source, rev.as_deref(), name.as_deref())
+            }
+            Self::Remove { names } => project()?.remove(names),
+            Self::Sync { locked } => project()?.sync(*locked),
+            Self::Update { names } => project()?.update(names),
+            Self::List => {
+                match &Recipes::here_or_new(runtime)?.list()?[..] {
+                    [] => runtime.notice(format!("there are no recipes here: {start}")),
+                    rows => session.print(&table(rows)),
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+fn table(rows: &[Listed]) -> String {
+    let width =
+        |cell: fn(&Listed) -> &String| rows.iter().map(|row| cell(row).chars().count()).max().unwrap_or(0);
+    let (a, b, c) = (width(|row| &row.name), width(|row| &row.pin), width(|row| &row.source));
+    let line = |Listed { name, pin, source, about }: &Listed| {
+        format!("{name:a$}  {pin:b$}  {source:c$}  {about}").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
