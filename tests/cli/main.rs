@@ -7,6 +7,8 @@ mod language;
 mod migration;
 mod parameters;
 mod parity;
+#[cfg(unix)]
+mod pty;
 #[path = "../../src/testing/outside.rs"]
 mod testing;
 
