@@ -5,6 +5,7 @@ mod delays;
 mod npy;
 mod options;
 mod raw;
+mod record;
 mod rsf;
 mod segy;
 mod survey;
@@ -152,6 +153,7 @@ pub fn info(runtime: &Runtime, path: &Path) -> Result<String> {
     let title = format!("file      {}, {}", path.display(), bytes(file.len() as f64));
     let options = ReadOptions::default();
     let format = options.format_of(path)?;
+    let history = if format == Format::Rsf { section("history", rsf::records(&file)?) } else { Vec::new() };
     let lines = match array_reader(format) {
         Some(read) => {
             read(runtime, &file, &options).and_then(|(array, kind)| describe_array(runtime, &array, &kind))
@@ -159,7 +161,14 @@ pub fn info(runtime: &Runtime, path: &Path) -> Result<String> {
         None => segy::open(runtime, file, format, &options, runtime.memory() / 8)
             .and_then(|opened| segy::describe(runtime, &opened)),
     };
-    Ok(format!("{title}\n{}", lines.map_err(|error| error.within(path.display()))?.join("\n")))
+    let lines = [vec![title], lines.map_err(|error| error.within(path.display()))?, history].concat();
+    Ok(lines.join("\n"))
+}
+
+/// Items under a title, or nothing if there are none.
+fn section(title: &str, items: impl IntoIterator<Item: std::fmt::Display>) -> Vec<String> {
+    let mut items = items.into_iter().map(|item| format!("  {item}")).peekable();
+    items.peek().map(|_| format!("\n{title}")).into_iter().chain(items).collect()
 }
 
 fn describe_array(runtime: &Runtime, array: &Array, kind: &str) -> Result<Vec<String>> {

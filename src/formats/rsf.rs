@@ -8,7 +8,8 @@ use std::str::FromStr;
 use num_complex::Complex32;
 
 use super::binary::{self, Stored, Word};
-use super::{Data, WriteOptions, text};
+use super::record::{self, Record};
+use super::{Data, WriteOptions, segy, text};
 use crate::array::{Array, Axis, DType};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
@@ -19,6 +20,10 @@ use crate::traces::header::ByteOrder;
 /// Ends a header whose samples follow it.
 const END_OF_HEADER: &[u8] = b"\x0c\x0c\x04";
 const LONGEST_HEADER: u64 = 4 << 20;
+/// Bytes of earlier headers that a written one keeps.
+const LONGEST_HISTORY: usize = 64 << 10;
+const LEFT_OUT: &str = "(earlier history is left out)\n";
+const RECORD_WIDTH: usize = 110;
 const MOST_AXES: usize = 9;
 /// Our own key. To Madagascar, slow axes of length 1 are no axes at all; this says how many are meant.
 const RANK: &str = "undula_axes";
@@ -36,14 +41,11 @@ const TYPES: [(&str, Word); 9] = [
 
 /// The array, and a line that says how the file stores it.
 pub fn read(runtime: &Runtime, file: &SharedFile) -> Result<(Array, String)> {
-    let mut head = vec![0; file.len().min(LONGEST_HEADER) as usize];
-    file.read_at(0, &mut head)?;
-    let end = head.windows(END_OF_HEADER.len()).position(|window| window == END_OF_HEADER);
+    let (text, end) = header_text(file)?;
     if end.is_none() && file.len() > LONGEST_HEADER {
         bail!("no RSF header ends within its first {}", bytes(LONGEST_HEADER as f64);
             hint: "if these are the samples, read their header instead");
     }
-    let text = String::from_utf8_lossy(&head[..end.unwrap_or(head.len())]);
     let header = Header::parse(&text);
     let warn = |warning: String| runtime.warn(format!("{}: {warning}", file.path().display()));
     let (shape, axes) = header.axes(warn)?;
@@ -68,8 +70,39 @@ pub fn read(runtime: &Runtime, file: &SharedFile) -> Result<(Array, String)> {
             "the header accounts for {needed} bytes of samples, and the rest of {held} are left out"
         ));
     }
+    let name = file.path().display().to_string().replace('\n', " ");
+    let history = inert(&format!("{}\n(end of the header of {name})\n\n", text.trim_end()));
+    runtime.add_input_history(|earlier| {
+        if earlier.contains(&history) { earlier } else { latest(earlier + history.as_str()) }
+    });
     let place = place.map_or("after the header".to_owned(), |path| format!("in {path}"));
     Ok((array.with_axes(axes)?, format!("RSF, {format}, with the samples {place}")))
+}
+
+/// What may be the header, and where it ends if samples follow it.
+fn header_text(file: &SharedFile) -> Result<(String, Option<usize>)> {
+    let mut head = vec![0; file.len().min(LONGEST_HEADER) as usize];
+    file.read_at(0, &mut head)?;
+    let end = head.windows(END_OF_HEADER.len()).position(|window| window == END_OF_HEADER);
+    Ok((String::from_utf8_lossy(&head[..end.unwrap_or(head.len())]).into_owned(), end))
+}
+
+/// The records of our runs in a header, for `info`.
+pub fn records(file: &SharedFile) -> Result<Vec<String>> {
+    Ok(record::describe(inert(&header_text(file)?.0).lines().map(str::trim_start)))
+}
+
+/// Text in which no reader finds a key. Madagascar has no comments, and an old `n3=` would outlive its axis.
+fn inert(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    text.replace('=', ": ").replace('"', "'").replace(|c: char| c.is_control() && !"\n\t".contains(c), " ")
+}
+
+/// The last lines of a history that has grown too long.
+fn latest(history: String) -> String {
+    let Some(excess) = history.len().checked_sub(LONGEST_HISTORY) else { return history };
+    let rest = history[history.ceil_char_boundary(excess)..].split_once('\n').unwrap_or_default().1;
+    format!("{LEFT_OUT}{rest}")
 }
 
 fn read_ascii(runtime: &Runtime, stored: &Stored<'_>) -> Result<Array> {
@@ -190,7 +223,14 @@ impl<'a> Header<'a> {
         let name = named.rsplit(['/', '\\']).next().unwrap_or(named);
         let elsewhere = |error: Error| {
             let found = runtime.open(&folder.join(name)).or_else(|_| runtime.open(Path::new(named)));
-            found.map_err(|_| error.hint("the header's `in=` names this file: put it beside the header"))
+            let hint = match runtime.check_reading(&folder.join(named)) {
+                Ok(()) => "the header's `in=` names this file: put it beside the header",
+                Err(_) => {
+                    "the header's `in=` names this file: give a folder that holds it on the command line, \
+                           or run with --no-sandbox"
+                }
+            };
+            found.map_err(|_| error.hint(hint))
         };
         runtime.open(&folder.join(named)).or_else(elsewhere)
     }
@@ -210,7 +250,7 @@ pub fn write(runtime: &Runtime, data: &Data, path: &Path, options: &WriteOptions
             hint: "it holds float32, float64, complex64, int8 to int64, and uint8");
     };
     let order = options.endian.unwrap_or(ByteOrder::Little);
-    let mut header = format!("{}\tundula\n\n", env!("CARGO_PKG_VERSION"));
+    let mut header = history(runtime, data, path);
     for (k, (length, axis)) in (1..).zip(shape.iter().zip(&axes).rev()) {
         let _ = writeln!(header, "\tn{k}={length}\n\to{k}={:?}\n\td{k}={:?}", axis.origin, axis.step);
         for (key, words) in [("label", &axis.label), ("unit", &axis.unit)] {
@@ -228,6 +268,20 @@ pub fn write(runtime: &Runtime, data: &Data, path: &Path, options: &WriteOptions
     let form = if order == ByteOrder::Big { "xdr" } else { "native" };
     let _ = writeln!(header, "\tdata_format=\"{form}_{kind}\"\n\tesize={}\n\tin=\"stdin\"\n", word.1);
     binary::write(runtime, data, path, &[header.as_bytes(), END_OF_HEADER].concat(), word, order)
+}
+
+/// As in Madagascar, the inputs' headers come first, and then a line that names the program.
+fn history(runtime: &Runtime, data: &Data, path: &Path) -> String {
+    let mut header = match data {
+        Data::Array(_) => runtime.input_history(),
+        Data::Traces(traces) => {
+            latest(segy::text_lines(traces).iter().map(|line| inert(line) + "\n").collect())
+        }
+    };
+    let _ = writeln!(header, "{}\tundula\n", env!("CARGO_PKG_VERSION"));
+    let record = Record::of_this_run(runtime, path).map(|record| record.for_rsf().lines(RECORD_WIDTH));
+    header.extend(record.into_iter().flatten().map(|line| format!("\t{line}\n")));
+    header
 }
 
 fn usual_word(runtime: &Runtime, data: &Data, path: &Path) -> Result<Word> {

@@ -82,7 +82,7 @@ struct Shared {
     /// The notices and warnings that are given only once, and have been.
     said: Mutex<HashSet<String>>,
     sandbox: Arc<Mutex<sandbox::Sandbox>>,
-    provenance: Arc<Mutex<Option<Provenance>>>,
+    origins: Arc<Mutex<provenance::Origins>>,
 }
 
 impl Default for Runtime {
@@ -105,7 +105,7 @@ impl Runtime {
             cache: Cache::new(64),
             said: Mutex::default(),
             sandbox: Arc::default(),
-            provenance: Arc::default(),
+            origins: Arc::default(),
         }))
     }
 
@@ -115,7 +115,7 @@ impl Runtime {
             Self::new(Settings { device: Device::Cpu, reporter: None, ..self.0.settings.clone() });
         let shared = Arc::get_mut(&mut runtime.0).expect("it is new");
         (shared.pool, shared.interrupted) = (self.0.pool.clone(), self.0.interrupted.clone());
-        (shared.sandbox, shared.provenance) = (self.0.sandbox.clone(), self.0.provenance.clone());
+        (shared.sandbox, shared.origins) = (self.0.sandbox.clone(), self.0.origins.clone());
         runtime
     }
 

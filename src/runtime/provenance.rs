@@ -17,13 +17,37 @@ pub struct Provenance {
     pub imports: Vec<(String, Arc<str>)>,
 }
 
+#[derive(Default)]
+pub(super) struct Origins {
+    run: Option<Provenance>,
+    /// The headers of the latest arrays to be read, since an array itself does not carry one.
+    inputs: String,
+    /// Whether an output has taken `inputs`, so that the next input starts afresh.
+    is_used: bool,
+}
+
 impl Runtime {
     pub fn set_provenance(&self, provenance: Provenance) {
-        *lock(&self.0.provenance) = Some(provenance);
+        lock(&self.0.origins).run = Some(provenance);
     }
 
     /// None until a script runs.
     pub fn provenance(&self) -> Option<Provenance> {
-        lock(&self.0.provenance).clone()
+        lock(&self.0.origins).run.clone()
+    }
+
+    /// `add` is given the history of the inputs since the last output, and returns it with one more.
+    pub fn add_input_history(&self, add: impl FnOnce(String) -> String) {
+        let mut origins = lock(&self.0.origins);
+        let earlier = std::mem::take(&mut origins.inputs);
+        origins.inputs = add(if origins.is_used { String::new() } else { earlier });
+        origins.is_used = false;
+    }
+
+    /// For an output. In a loop over files, each thus gets its own input's history and not the others'.
+    pub fn input_history(&self) -> String {
+        let mut origins = lock(&self.0.origins);
+        origins.is_used = true;
+        origins.inputs.clone()
     }
 }

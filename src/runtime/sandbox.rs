@@ -173,3 +173,21 @@ fn follow(path: &Path, links: &mut usize) -> Option<PathBuf> {
     }
     Some(place)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_runtime_for_blocks_shares_a_sandbox_that_cannot_be_moved() {
+        let (home, library) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let (runtime, file) = (Runtime::default(), library.path().join("a.txt"));
+        let blocks = runtime.for_blocks();
+        runtime.confine(home.path()).unwrap();
+        assert!(runtime.confine(library.path()).is_err());
+        assert_eq!(blocks.check_reading(&file), Err(outside("read", &file)));
+        runtime.allow_reading(library.path());
+        assert_eq!(blocks.check_reading(&file), Ok(()));
+        assert_eq!(blocks.create(&file, |_| Ok(())), Err(outside("write", &file)));
+    }
+}

@@ -7,8 +7,10 @@ mod language;
 mod migration;
 mod parameters;
 mod parity;
+mod provenance;
 #[cfg(unix)]
 mod pty;
+mod sandbox;
 #[path = "../../src/testing/outside.rs"]
 mod testing;
 

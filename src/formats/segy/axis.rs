@@ -1,7 +1,7 @@
 //! Storing a sample axis. The standard fields hold whole microseconds and milliseconds, so radar and depth
 //! axes also get a note with their exact values: in SEG-Y's text header, or in SU's unassigned bytes.
 
-use super::text::{self, CARD_BYTES, CARD_LABEL, Charset, RECORD_BYTES};
+use super::text::{self, CARD_BYTES, CARD_LABEL, CARDS, Charset, RECORD_BYTES};
 use crate::traces::Sampling;
 use crate::traces::fields::{Encoding, Family, Group, field};
 use crate::traces::header::{ByteOrder, SU_UNASSIGNED, TraceHeader};
@@ -87,12 +87,13 @@ pub fn set_note_in_text(text: &mut Vec<u8>, axis: Option<&Sampling>) {
     let mut free: Vec<usize> = (0..cards.len()).filter(is_note).collect();
     free.iter().for_each(|&card| write(text, card, ""));
     let Some(axis) = axis else { return };
-    free.extend((0..RECORD_BYTES / CARD_BYTES).rev().filter(|&card| text::is_blank(&cards[card])));
+    let blank = text::blank_cards(text).into_iter().rev().filter(|card| !is_note(card));
+    free.extend(blank);
     if free.len() < 2 {
         let mut record = [0; RECORD_BYTES];
         Charset::Ebcdic.encode("((Undula: Sample axis))", &mut record);
         text.splice(RECORD_BYTES..RECORD_BYTES, record);
-        free = vec![RECORD_BYTES / CARD_BYTES + 1, RECORD_BYTES / CARD_BYTES + 2];
+        free = vec![CARDS + 1, CARDS + 2];
     }
     write(text, free[0], &format!("{NUMBERS_CARD}{:e} {:e}", axis.t0, axis.dt.unwrap_or(0.0)));
     write(text, free[1], &format!("{UNIT_CARD}{}", storable_unit(&axis.unit, Family::Segy)));

@@ -2,9 +2,9 @@
 
 use super::census::Extent;
 use super::read::Opened;
-use super::text::{self, RECORD_BYTES};
+use super::{history, text};
 use crate::error::Result;
-use crate::formats::value_range;
+use crate::formats::{record, section, value_range};
 use crate::runtime::Runtime;
 use crate::runtime::units::{counted, rounded};
 use crate::traces::fields::{FIELDS, Field};
@@ -29,20 +29,22 @@ pub fn describe(runtime: &Runtime, opened: &Opened) -> Result<Vec<String>> {
     if traces.len() > 0 {
         lines.push(format!("values    {}", amplitudes(runtime, traces)?));
     }
-    let mut section = |title: &str, items: Vec<String>| {
-        if !items.is_empty() {
-            lines.push(format!("\n{title}"));
-            lines.extend(items.into_iter().map(|item| format!("  {item}")));
-        }
-    };
-    section("oddities", remarks.warnings.iter().chain(&remarks.notes).cloned().collect());
-    section("headers that are not zero, with scalars applied", header_ranges(runtime, traces)?);
-    let cards = text::cards(&traces.provenance().text).take(RECORD_BYTES / text::CARD_BYTES);
-    section(
-        "text header",
-        cards.filter(|card| !text::is_blank(card)).map(|card| card.trim_end().into()).collect(),
-    );
+    lines.extend(section("oddities", remarks.warnings.iter().chain(&remarks.notes)));
+    lines.extend(section("headers that are not zero, with scalars applied", header_ranges(runtime, traces)?));
+    lines.extend(section("text header", own_cards(traces)));
+    let history = history::lines(&traces.provenance().text);
+    lines.extend(section("history", record::describe(history.iter().map(String::as_str))));
     Ok(lines)
+}
+
+/// The first text header and the records of earlier runs, for a format that has no cards.
+pub fn text_lines(traces: &Traces) -> Vec<String> {
+    own_cards(traces).chain(history::lines(&traces.provenance().text)).collect()
+}
+
+fn own_cards(traces: &Traces) -> impl Iterator<Item = String> {
+    let cards = text::cards(&traces.provenance().text).take(text::CARDS);
+    cards.filter(|card| !text::is_blank(card) && !history::is_card(card)).map(|card| card.trim_end().into())
 }
 
 /// The inlines and crosslines, when there are several of each.

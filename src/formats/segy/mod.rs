@@ -9,6 +9,7 @@ mod census;
 mod damage;
 mod detect;
 mod headers_out;
+mod history;
 mod info;
 mod layout;
 mod read;
@@ -17,7 +18,7 @@ mod source;
 mod text;
 mod write;
 
-pub use info::describe;
+pub use info::{describe, text_lines};
 pub use read::open;
 pub use samples::SampleFormat;
 pub use write::write;

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 pub const RECORD_BYTES: usize = 3200;
 pub const CARD_BYTES: usize = 80;
+pub const CARDS: usize = RECORD_BYTES / CARD_BYTES;
 /// The "C12 " that begins a card.
 pub const CARD_LABEL: usize = 4;
 
@@ -27,8 +28,17 @@ pub enum Charset {
 }
 
 impl Charset {
-    /// The one in which more of the record is letters, digits and spaces.
+    /// The one in which more of the record is letters, digits and spaces. Cards of ours settle it, since a
+    /// value in them may be all punctuation, which the other set takes for letters.
     pub fn of(record: &[u8]) -> Self {
+        let has_our_card = |charset: &Self| {
+            let mut name = [0; 6];
+            charset.encode("UNDULA", &mut name);
+            record.chunks_exact(CARD_BYTES).any(|card| card[CARD_LABEL..].starts_with(&name))
+        };
+        if let Some(charset) = [Self::Ebcdic, Self::Ascii].into_iter().find(has_our_card) {
+            return charset;
+        }
         let plain = |charset: Self| {
             let characters = record.iter().filter_map(|&byte| charset.character(byte));
             characters.filter(|&character| character == ' ' || character.is_ascii_alphanumeric()).count()
@@ -65,6 +75,22 @@ pub fn is_blank(card: &str) -> bool {
     let (label, rest) = card.split_at(CARD_LABEL);
     rest.trim().is_empty()
         && label.trim_start_matches(['C', 'c']).trim().bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The first header's cards that may be written on. Bytes that we cannot print may be another alphabet.
+pub fn blank_cards(text: &[u8]) -> Vec<usize> {
+    let record = &text[..RECORD_BYTES];
+    let charset = Charset::of(record);
+    let endings: &[u8] = if charset == Charset::Ascii { b"\r\n" } else { b"\x0d\x15\x25" };
+    let hides_nothing = |(column, byte): (usize, &u8)| {
+        *byte == 0
+            || charset.character(*byte).is_some()
+            || (column >= CARD_BYTES - 2 && endings.contains(byte))
+    };
+    let cards = cards(record).zip(record.chunks(CARD_BYTES)).enumerate();
+    let blank =
+        cards.filter(|(_, (card, bytes))| is_blank(card) && bytes.iter().enumerate().all(hides_nothing));
+    blank.map(|(index, _)| index).collect()
 }
 
 /// Whether a record closes extended text headers that were not counted.

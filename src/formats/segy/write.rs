@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use super::axis::{self, Standard};
-use super::binary::{self, BINARY_BYTES, BinaryHeader};
+use super::binary::{self, BINARY_BYTES, BinaryHeader, FILE_HEADER_BYTES};
 use super::headers_out::{HeaderWriter, Losses};
+use super::history::History;
 use super::text::{self, RECORD_BYTES};
 use super::{SampleFormat, samples};
 use crate::error::{Error, Result, bail};
+use crate::formats::record::Record;
 use crate::runtime::Runtime;
 use crate::traces::Traces;
 use crate::traces::fields::Family;
@@ -22,7 +24,10 @@ pub fn write(
 ) -> Result<()> {
     let in_file = |error: Error| error.within(format!("cannot write {}", path.display()));
     let (dialect, format, start) = match family {
-        Family::Segy => (Dialect::Segy, "SEG-Y", file_headers(traces, order).map_err(in_file)?),
+        Family::Segy => {
+            let record = Record::of_this_run(runtime, path);
+            (Dialect::Segy, "SEG-Y", file_headers(traces, record, order).map_err(in_file)?)
+        }
         Family::Su => (Dialect::Su, "SU", check_for_su(traces).map(|()| Vec::new()).map_err(in_file)?),
     };
     let mut losses = Losses::default();
@@ -48,6 +53,12 @@ pub fn write(
         })
     })?;
 
+    if start.len() > FILE_HEADER_BYTES as usize && traces.provenance().text.len() <= RECORD_BYTES {
+        runtime.notice(format!(
+            "{}: the text header is full, so the rest is in an extended text header, which some programs cannot read",
+            path.display()
+        ));
+    }
     let mut warnings = losses.warnings(format);
     let sampling = traces.sampling();
     if traces.provenance().has_extra_headers {
@@ -76,11 +87,18 @@ fn check_for_su(traces: &Traces) -> Result<()> {
 }
 
 /// The text header, the binary header and any extended text headers.
-fn file_headers(traces: &Traces, order: ByteOrder) -> Result<Vec<u8>> {
+fn file_headers(traces: &Traces, record: Option<Record>, order: ByteOrder) -> Result<Vec<u8>> {
     let (sampling, provenance) = (traces.sampling(), traces.provenance());
     let standard = Standard::of(sampling, Family::Segy);
     let mut text = if provenance.text.is_empty() { text::new_header() } else { provenance.text.clone() };
+    // The axis has the first claim on blank cards, since the file cannot be read right without it.
+    let mut history = History::take(&mut text);
     axis::set_note_in_text(&mut text, (!standard.suffices_for(sampling)).then_some(sampling));
+    record.inspect(|record| history.add(record));
+    history.put_into(&mut text);
+    let Ok(extended) = i16::try_from(text.len() / RECORD_BYTES - 1) else {
+        bail!("SEG-Y holds at most {} extended text headers, and these traces need more", i16::MAX);
+    };
     let Ok(count) = i32::try_from(sampling.count) else {
         bail!("SEG-Y holds at most {} samples to a trace, not {}", i32::MAX, sampling.count);
     };
@@ -105,7 +123,7 @@ fn file_headers(traces: &Traces, order: ByteOrder) -> Result<Vec<u8>> {
     }
     header.set(binary::REVISION, if needs_rev_2 { 0x0200 } else { 0x0100 });
     header.set(binary::FIXED_LENGTH, 1);
-    header.set(binary::TEXT_RECORDS, (text.len() / RECORD_BYTES - 1) as u64);
+    header.set(binary::TEXT_RECORDS, extended as u64);
     if needs_rev_2 {
         header.set(binary::EXTENDED_SAMPLES, count as u64);
         header.set(binary::EXTENDED_INTERVAL, standard.extended_interval.unwrap_or(0.0).to_bits());
