@@ -13,6 +13,7 @@ pub const LOCK: &str = "undula.lock";
 const REMEDY: &str = "restore undula.lock from git, or delete it and run `undula recipe sync` to pin afresh";
 
 pub struct Lock {
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the commands read it"))]
     pub text: String,
     /// By [`key`].
     pub pins: BTreeMap<String, Pin>,
@@ -30,26 +31,6 @@ pub struct Pin {
 /// `denoise` lists. So two recipes may need different code under one name.
 pub fn key(owner: Option<&str>, name: &str) -> String {
     owner.map_or(name.to_owned(), |owner| format!("{owner}+{name}"))
-}
-
-/// The recipe in the project's own manifest that a key is, or is a dependency of.
-pub fn listed_name(key: &str) -> &str {
-    key.split('+').next().unwrap_or(key)
-}
-
-/// Sorted, with one fact to a line and nothing of the time or the machine.
-pub fn text(pins: &BTreeMap<String, Pin>) -> String {
-    let mut lines = vec![
-        "# Written by `undula recipe`. Commit it with undula.toml, and do not edit it.".to_owned(),
-        format!("version = {}", text::VERSION),
-    ];
-    for (key, pin) in pins {
-        lines.push(format!("\n[[recipe]]\nname = \"{key}\""));
-        lines.extend(pin.request.fields());
-        lines.extend(pin.commit.iter().map(|commit| format!("commit = \"{commit}\"")));
-        lines.push(format!("checksum = \"{}\"", pin.checksum));
-    }
-    lines.join("\n") + "\n"
 }
 
 #[derive(Deserialize)]

@@ -14,6 +14,7 @@ pub const MANIFEST: &str = "undula.toml";
 
 #[derive(Clone)]
 pub struct Manifest {
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the commands read it"))]
     pub text: String,
     pub recipes: BTreeMap<String, Request>,
 }

@@ -40,28 +40,12 @@ impl Request {
         }
     }
 
-    pub fn is_local(&self) -> bool {
-        !is_url(self.place()) || self.place().starts_with("file://")
-    }
-
     /// The name of the repository, folder or script.
     pub fn name(&self) -> &str {
         let place = self.place().trim_end_matches(['/', '\\']);
         let place = place.strip_suffix(".git").unwrap_or(place).trim_end_matches(['/', '\\']);
         let last = place.rsplit(['/', '\\', ':']).next().unwrap_or(place);
         last.strip_suffix(".rhai").unwrap_or(last)
-    }
-
-    /// Each as `key = "value"`.
-    pub fn fields(&self) -> Vec<String> {
-        let field = |key, value: &str| format!("{key} = {}", toml::Value::from(value));
-        match self {
-            Self::Git { address, rev } => {
-                let rev = rev.iter().map(|rev| field("rev", rev));
-                [field("git", &address.public)].into_iter().chain(rev).collect()
-            }
-            Self::Path(path) => vec![field("path", path)],
-        }
     }
 }
 
@@ -80,6 +64,7 @@ pub struct Address {
     /// Without a password or token: all that is ever written or shown.
     pub public: String,
     /// As given, for git alone.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the commands read it"))]
     pub private: String,
 }
 
@@ -95,20 +80,6 @@ impl Address {
         let public = if is_url(text) { without_secret(text)? } else { text.to_owned() };
         Ok(Self { public, private: text.to_owned() })
     }
-
-    pub fn of_folder(folder: &std::path::Path) -> Self {
-        // Git does not read the prefix that Windows gives a canonical path.
-        let path = folder.to_string_lossy().trim_start_matches(r"\\?\").to_owned();
-        Self { public: path.clone(), private: path }
-    }
-
-    /// Git's words, without the password or token.
-    pub fn conceal(&self, text: &str) -> String {
-        let authority = self.private.split('/').nth(2).filter(|_| self.public != self.private);
-        let login = authority.and_then(|authority| authority.rsplit_once('@')).unwrap_or_default().0;
-        let secrets = login.split(':').filter(|secret| !secret.is_empty());
-        secrets.fold(text.replace(&self.private, &self.public), |text, secret| text.replace(secret, "***"))
-    }
 }
 
 /// Git's rule: a colon before any slash makes a URL, as in `https://host/path` or `host:path`, unless it ends a drive.
@@ -120,7 +91,7 @@ pub fn is_url(text: &str) -> bool {
 fn without_secret(url: &str) -> Result<String> {
     let forms = "a URL looks like https://host/path, ssh://user@host/path, user@host:path or file:///path";
     let is_word = |text: &str| {
-        !text.starts_with('-') && text.chars().all(|it| it.is_alphanumeric() || "-._".contains(it))
+        !text.starts_with('-') && text.chars().all(|it| it.is_alphanumeric() || "-._+@".contains(it))
     };
     let (start, rest) = url.split_once(':').unwrap_or_default();
     let Some(rest) = rest.strip_prefix("//") else {
@@ -136,6 +107,11 @@ fn without_secret(url: &str) -> Result<String> {
         bail!("recipes are not fetched by `{start}://`"; hint: "{forms}");
     }
     let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    // It may end a password that has a slash, so the URL is not quoted.
+    if path.contains('@') && start != "file" {
+        bail!("the URL has an `@` after its host";
+            hint: "give a branch, tag or commit with --rev; within a password, write `/` as %2F");
+    }
     let (login, server) = authority.rsplit_once('@').unwrap_or(("", authority));
     // Only ssh needs its user. Elsewhere the user is one person's, or is itself a token.
     let user = if start == "ssh" { login.split(':').next().unwrap_or_default() } else { "" };

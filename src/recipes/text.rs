@@ -28,7 +28,7 @@ pub fn parse<'a, T: DeserializeOwned>(bytes: &'a [u8], remedy: &str) -> Result<(
     };
     if let Some(index) = text.lines().position(|line| line.starts_with("<<<<<<<")) {
         bail!("line {}: a merge conflict is not resolved", index + 1;
-            hint: "keep one side or both, then run `undula recipe sync`");
+            hint: "keep the lines that you want, delete the marks, then run `undula recipe sync`");
     }
     // The parser's own report quotes the line, which may hold a password.
     let refuse = |fault: toml::de::Error| {

@@ -10,6 +10,7 @@ mod parity;
 mod provenance;
 #[cfg(unix)]
 mod pty;
+mod recipes;
 mod sandbox;
 #[path = "../../src/testing/outside.rs"]
 mod testing;

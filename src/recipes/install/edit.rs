@@ -1,10 +1,12 @@
-//! Changes one entry of the manifest, and leaves every other byte as the user wrote it.
+//! The new text of the manifest and the lock file. The manifest changes by one entry, and every other byte stays.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use toml::de::{DeTable, DeValue};
 
 use crate::error::{Result, bail};
+use crate::recipes::lock::Pin;
 use crate::recipes::manifest::Manifest;
 use crate::recipes::request::Request;
 use crate::recipes::text::VERSION;
@@ -19,7 +21,9 @@ impl Manifest {
         };
         if before.as_ref() != request {
             let value = request.map(|request| format!("{{ {} }}", request.fields().join(", ")));
-            self.text = edited(&self.text, name, value.as_deref());
+            let body = self.text.trim_start_matches('\u{feff}');
+            let mark = &self.text[..self.text.len() - body.len()];
+            self.text = format!("{mark}{}", edited(body, name, value.as_deref()));
             if !Self::parse(self.text.as_bytes()).is_ok_and(|edited| edited.recipes == expected) {
                 bail!("undula.toml is laid out in a way that cannot be edited safely";
                     hint: "put each recipe on a line of its own, under [recipes]");
@@ -92,4 +96,33 @@ fn edited(text: &str, name: &str, value: Option<&str>) -> String {
         append(&format!("{newline}[recipes]{newline}{entry}"));
     }
     result
+}
+
+/// Sorted, with one fact to a line and nothing of the time or the machine.
+pub fn lock_text(pins: &BTreeMap<String, Pin>) -> String {
+    let mut lines = vec![
+        "# Written by `undula recipe`. Commit it with undula.toml, and do not edit it.".to_owned(),
+        format!("version = {VERSION}"),
+    ];
+    for (key, pin) in pins {
+        lines.push(format!("\n[[recipe]]\nname = \"{key}\""));
+        lines.extend(pin.request.fields());
+        lines.extend(pin.commit.iter().map(|commit| format!("commit = \"{commit}\"")));
+        lines.push(format!("checksum = \"{}\"", pin.checksum));
+    }
+    lines.join("\n") + "\n"
+}
+
+impl Request {
+    /// Each as `key = "value"`.
+    fn fields(&self) -> Vec<String> {
+        let field = |key, value: &str| format!("{key} = {}", toml::Value::from(value));
+        match self {
+            Self::Git { address, rev } => {
+                let rev = rev.iter().map(|rev| field("rev", rev));
+                [field("git", &address.public)].into_iter().chain(rev).collect()
+            }
+            Self::Path(path) => vec![field("path", path)],
+        }
+    }
 }

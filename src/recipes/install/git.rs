@@ -5,6 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -112,8 +113,9 @@ impl<'a> Remote<'a> {
             let Some(path) = visible(&entry[tab + 1..])? else { continue };
             match String::from_utf8_lossy(&entry[..tab]).split_whitespace().collect::<Vec<_>>()[..] {
                 [mode, "blob", id, size] => {
-                    tally.count(size.parse().map_err(|_| damaged())?)?;
-                    blobs.push((path, mode == "120000", size.parse().map_err(|_| damaged())?));
+                    let size: usize = size.parse().map_err(|_| damaged())?;
+                    tally.count(size as u64)?;
+                    blobs.push((path, mode == "120000", size));
                     ids += &format!("{id}\n");
                 }
                 _ => warn(format!("{path} is left out, as it is a submodule")),
@@ -123,7 +125,6 @@ impl<'a> Remote<'a> {
         let stream = self.run(&["cat-file", "--batch="], &ids)?.map_err(|cause| self.refusal(&cause))?;
         let (mut contents, mut rest) = (Contents::default(), stream.as_slice());
         for (path, is_link, size) in blobs {
-            let size: usize = size;
             let bytes = &rest.split_off(..size + 2).ok_or_else(damaged)?[1..=size];
             if is_link {
                 contents.links.insert(path, String::from_utf8_lossy(bytes).into_owned());
@@ -139,8 +140,9 @@ impl<'a> Remote<'a> {
 
     /// Makes an empty repository for objects named like `id`.
     fn begin(&self, id: &str) -> Result<()> {
-        let format = if id.len() == 64 { "--object-format=sha256" } else { "--object-format=sha1" };
-        self.ask(&["init", "--quiet", "--bare", "--template=", format]).map(drop)
+        // A git that knows only SHA-1 does not know the flag either.
+        let format: &[&str] = if id.len() == 64 { &["--object-format=sha256"] } else { &[] };
+        self.ask(&[&["init", "--quiet", "--bare", "--template="], format].concat()).map(drop)
     }
 
     fn fetch_all(&self) -> Result<()> {
@@ -187,7 +189,8 @@ impl<'a> Remote<'a> {
             git.args(["-c", setting]);
         }
         git.args(["-c", "fetch.recurseSubmodules=no"]).args(words).current_dir(folder);
-        git.env("GIT_DIR", "repository").env("GIT_NO_LAZY_FETCH", "1").env("LC_ALL", "C");
+        git.env("GIT_DIR", "repository").env("GIT_DEFAULT_HASH", "sha1");
+        git.env("GIT_NO_LAZY_FETCH", "1").env("LC_ALL", "C");
         for variable in REPOSITORY_VARIABLES {
             git.env_remove(variable);
         }
@@ -234,4 +237,20 @@ fn cause(complaint: &str) -> Option<String> {
         }
     }
     (!lines.is_empty()).then(|| lines.join("; "))
+}
+
+impl Address {
+    pub(super) fn of_folder(folder: &Path) -> Self {
+        // Git does not read the prefix that Windows gives a canonical path.
+        let path = folder.to_string_lossy().trim_start_matches(r"\\?\").to_owned();
+        Self { public: path.clone(), private: path }
+    }
+
+    /// Git's words, without the password or token.
+    fn conceal(&self, text: &str) -> String {
+        let authority = self.private.split('/').nth(2).filter(|_| self.public != self.private);
+        let login = authority.and_then(|authority| authority.rsplit_once('@')).unwrap_or_default().0;
+        let secrets = login.split(':').filter(|secret| !secret.is_empty());
+        secrets.fold(text.replace(&self.private, &self.public), |text, secret| text.replace(secret, "***"))
+    }
 }

@@ -6,16 +6,17 @@ mod git;
 mod plan;
 mod store;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::lock::{self, Lock, Pin};
+use super::lock::{Lock, Pin};
 use super::manifest::Manifest;
 use super::project::Project;
 use super::request::{Request, check_name, is_url};
 use super::text::{printable, shown};
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::runtime::Runtime;
-use plan::{Plan, warn_once};
+use plan::{Plan, listed_name};
 
 /// A project's recipes.
 pub struct Recipes<'a> {
@@ -47,13 +48,10 @@ impl<'a> Recipes<'a> {
 
     pub fn add(&self, place: &str, rev: Option<&str>, name: Option<&str>) -> Result<()> {
         let request = self.request(place, rev)?;
-        let name = match name {
-            Some(name) => check_name(name).map(|()| name),
-            None => check_name(request.name())
-                .map(|()| request.name())
-                .map_err(|error| error.hint("choose one with --name")),
-        };
-        let name = name.map_err(|error| Error { kind: ErrorKind::Usage, ..error })?;
+        let words = request.name().split(|it: char| !it.is_alphanumeric() && it != '_');
+        let own = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+        let name = name.unwrap_or(&own);
+        check_name(name).map_err(|error| usage(error.within("--name")))?;
         let plan = self.change(|plan| {
             let is_rival = |(other, theirs): &(&String, &Request)| {
                 other.to_lowercase() == name.to_lowercase()
@@ -76,7 +74,7 @@ impl<'a> Recipes<'a> {
         }
         if matches!(&request, Request::Git { address, .. } if address.public != address.private) {
             let advice = "the login in the URL was used but not saved; a git credential helper can supply it from now on";
-            warn_once(self.runtime, advice.to_owned());
+            self.runtime.warn(advice);
         }
         Ok(())
     }
@@ -143,8 +141,7 @@ impl<'a> Recipes<'a> {
         let mut rows = Vec::new();
         for (name, request) in &manifest.recipes {
             rows.push(row(name, request));
-            let dependencies =
-                lock.pins.iter().filter(|(key, _)| *key != name && lock::listed_name(key) == name);
+            let dependencies = lock.pins.iter().filter(|(key, _)| *key != name && listed_name(key) == name);
             rows.extend(dependencies.map(|(key, pin)| row(key, &pin.request)));
         }
         Ok(rows)
@@ -165,15 +162,17 @@ impl<'a> Recipes<'a> {
         }
         let unpinned = lock.pins.keys().filter(|key| !plan.pins.contains_key(*key));
         let unlisted = manifest.recipes.keys().filter(|name| !plan.manifest.recipes.contains_key(*name));
-        let removed = std::collections::BTreeSet::from_iter(unpinned.chain(unlisted));
+        let removed = BTreeSet::from_iter(unpinned.chain(unlisted));
         news.extend(removed.iter().map(|key| format!("removed {key}")));
+        if Path::new(".").canonicalize().is_ok_and(|here| here != self.project.folder) {
+            self.runtime.notice(format!("the project is {}", self.project.folder.display()));
+        }
         self.runtime.notice(if news.is_empty() { "already up to date".to_owned() } else { news.join("\n") });
         Ok(plan)
     }
 
     /// What a typed URL or path asks for. A path is kept relative to the project, unless it is absolute and lies outside.
     fn request(&self, place: &str, rev: Option<&str>) -> Result<Request> {
-        let usage = |error| Error { kind: ErrorKind::Usage, ..error };
         let path = match Path::new(place).canonicalize() {
             Ok(path) => path,
             Err(_) if place.is_empty() || is_url(place) => {
@@ -201,6 +200,10 @@ impl<'a> Recipes<'a> {
         let (git, plain) = if is_repository { (Some(&*kept), None) } else { (None, Some(&*kept)) };
         Request::new(git, plain, rev).map_err(usage)
     }
+}
+
+fn usage(error: Error) -> Error {
+    Error { kind: ErrorKind::Usage, ..error }
 }
 
 fn check_listed(plan: &Plan, names: &[String]) -> Result<()> {

@@ -55,12 +55,12 @@ impl<'a> Plan<'a> {
 
     /// Drops the pins of a recipe and its dependencies, and returns them.
     pub fn unpin(&mut self, name: &str) -> BTreeMap<String, Pin> {
-        self.pins.extract_if(.., |key, _| lock::listed_name(key) == name).collect()
+        self.pins.extract_if(.., |key, _| listed_name(key) == name).collect()
     }
 
     /// Drops the pins of what the manifest no longer lists.
     pub fn prune(&mut self) {
-        self.pins.retain(|key, _| self.manifest.recipes.contains_key(lock::listed_name(key)));
+        self.pins.retain(|key, _| self.manifest.recipes.contains_key(listed_name(key)));
     }
 
     /// Provides a listed recipe and its dependencies: as they are pinned, or else as they are today.
@@ -83,9 +83,9 @@ impl<'a> Plan<'a> {
     ) -> Result<()> {
         self.runtime.check_interrupt()?;
         let key = lock::key(owner.recipe.map(|(key, _)| key), name);
-        let name = lock::listed_name(&key);
+        let name = listed_name(&key);
         let within = |error: Error| error.within(format!("recipe `{key}`"));
-        if self.pins.keys().filter(|key| lock::listed_name(key) == name).count() > MOST_DEPENDENCIES {
+        if self.pins.keys().filter(|key| listed_name(key) == name).count() > MOST_DEPENDENCIES {
             bail!("recipe `{name}` has more than {MOST_DEPENDENCIES} dependencies");
         }
         let pinned = wanted.get(&key).filter(|pin| pin.request == *request);
@@ -95,11 +95,15 @@ impl<'a> Plan<'a> {
         }
 
         let file = |name| contents.files.get(name).map_or(&[][..], Vec::as_slice);
-        let manifest = Manifest::parse(file(MANIFEST)).map_err(|error| within(error.within(MANIFEST)))?;
+        let not_ours = |error: Error, name| {
+            within(error.within(name))
+                .hint("the file is the recipe's own: tell its author, or choose another rev")
+        };
+        let manifest = Manifest::parse(file(MANIFEST)).map_err(|error| not_ours(error, MANIFEST))?;
         if !manifest.recipes.is_empty() {
-            // Where the project has no pin yet, it takes what the recipe's author tested with.
-            let theirs = Lock::parse(file(LOCK)).map_err(|error| within(error.within(LOCK)))?;
-            for (below, pin) in theirs.pins {
+            // Where the project has no pin yet, it takes the commits that the recipe's author tested with.
+            let theirs = Lock::parse(file(LOCK)).map_err(|error| not_ours(error, LOCK))?;
+            for (below, pin) in theirs.pins.into_iter().filter(|(_, pin)| pin.commit.is_some()) {
                 wanted.entry(lock::key(Some(&key), &below)).or_insert(pin);
             }
         }
@@ -122,8 +126,14 @@ impl<'a> Plan<'a> {
         request: &Request,
         pinned: Option<&Pin>,
     ) -> Result<(Pin, Contents)> {
-        let update = format!("`undula recipe update {}`", lock::listed_name(key));
-        let warn = |text| warn_once(self.runtime, format!("recipe `{key}`: {text}"));
+        let update = format!("`undula recipe update {}`", listed_name(key));
+        let warn = |text| {
+            let text = format!("recipe `{key}`: {text}");
+            // A plan may be made twice.
+            if self.runtime.is_news(&text) {
+                self.runtime.warn(text);
+            }
+        };
         let installed = pinned
             .and_then(|pin| Some((pin.clone(), Contents::verified(&self.project.store().join(key), pin)?)));
         let part = owner.part(request);
@@ -152,6 +162,9 @@ impl<'a> Plan<'a> {
                     Some(path) if !is_url(&address.public) => Address::of_folder(path),
                     _ => address.clone(),
                 };
+                if !request.is_local() {
+                    self.runtime.notice(format!("fetching {request}"));
+                }
                 let remote = Remote::new(self.runtime, address)?;
                 let commit = match pinned.and_then(|pin| pin.commit.as_deref()) {
                     None => remote.fetch_rev(rev.as_deref())?,
@@ -213,9 +226,13 @@ impl Owner<'_> {
     }
 }
 
-/// A plan may be made twice.
-pub fn warn_once(runtime: &Runtime, text: String) {
-    if runtime.is_news(&text) {
-        runtime.warn(text);
+impl Request {
+    fn is_local(&self) -> bool {
+        !is_url(self.place()) || self.place().starts_with("file://")
     }
+}
+
+/// The recipe in the project's own manifest that a key is, or is a dependency of.
+pub fn listed_name(key: &str) -> &str {
+    key.split('+').next().unwrap_or(key)
 }

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::edit::lock_text;
 use super::plan::Plan;
 use crate::error::{Error, Result};
-use crate::recipes::lock::{self, LOCK};
+use crate::recipes::lock::LOCK;
 use crate::recipes::manifest::MANIFEST;
 use crate::recipes::project::{PRIVATE, Project, refuse_link};
 use crate::recipes::text;
@@ -22,7 +23,8 @@ pub fn change<'a>(
     let make = || Plan::new(runtime, project).and_then(|mut plan| decide(&mut plan).map(|()| plan));
     // The slow part, which is also the part that fails, touches nothing and keeps nobody waiting.
     let mut plan = make()?;
-    if plan.texts().is_empty() && plan.fetched.is_empty() && plan.strays().is_empty() {
+    let is_ignored = !project.store().exists() || project.folder.join(PRIVATE).join(".gitignore").exists();
+    if plan.texts().is_empty() && plan.fetched.is_empty() && plan.strays().is_empty() && is_ignored {
         return Ok(plan);
     }
     let _turn = take_turn(runtime, project)?;
@@ -67,7 +69,7 @@ fn take_turn(runtime: &Runtime, project: &Project) -> Result<File> {
 impl Plan<'_> {
     /// The project's files that change. One that is only spelled differently, as with CRLF, does not.
     fn texts(&self) -> Vec<(&'static str, String)> {
-        let lock = (self.pins != self.before.1.pins).then(|| (LOCK, lock::text(&self.pins)));
+        let lock = (self.pins != self.before.1.pins).then(|| (LOCK, lock_text(&self.pins)));
         let manifest =
             (self.manifest.text != self.before.0.text).then(|| (MANIFEST, self.manifest.text.clone()));
         lock.into_iter().chain(manifest).collect()
@@ -94,7 +96,12 @@ impl Plan<'_> {
             let failed = |cause| Error::io("write", &path, cause);
             let file = write_new(&draft.join(name), text.as_bytes()).map_err(failed)?;
             file.sync_all().map_err(failed)?;
-            if let Ok(existing) = path.metadata() {
+            if let Ok(existing) = path.symlink_metadata() {
+                if existing.is_symlink() {
+                    return Err(
+                        Error::io("write", &path, "it is a symbolic link").hint("replace it with a copy")
+                    );
+                }
                 if existing.permissions().readonly() {
                     return Err(Error::io("write", &path, "it is read-only"));
                 }
