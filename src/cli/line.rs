@@ -125,6 +125,7 @@ impl Line {
                 |cause| clap::Error::raw(InvalidValue, format!("UNDULA_DEVICE is '{variable}': {cause}\n"));
             line.host.device = Some(device(&variable).map_err(refuse)?);
         }
+        super::screen::Graphics::chosen().map_err(|cause| clap::Error::raw(InvalidValue, cause + "\n"))?;
         Ok(line)
     }
 }

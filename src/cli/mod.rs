@@ -5,6 +5,7 @@ mod line;
 mod parameters;
 mod recipe;
 mod repl;
+mod screen;
 mod terminal;
 
 use std::io::{self, IsTerminal};

@@ -7,6 +7,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
+use super::screen::Display;
+use crate::error::{Error, Result};
+use crate::runtime::screen::{Picture, Screen};
 use crate::runtime::{Event, Reporter, Timing, lock, units};
 
 /// Shorter work shows no progress.
@@ -21,6 +24,7 @@ pub struct Terminal {
     work: Mutex<Option<Work>>,
     timings: Option<Mutex<Profile>>,
     output_failure: OnceLock<io::ErrorKind>,
+    display: Mutex<Display>,
 }
 
 /// The work whose progress is being shown.
@@ -46,6 +50,7 @@ impl Terminal {
             work: Mutex::default(),
             timings: profile.then(Mutex::default),
             output_failure: OnceLock::new(),
+            display: Mutex::default(),
         }
     }
 
@@ -56,7 +61,7 @@ impl Terminal {
 
     /// A line of results.
     pub fn print(&self, text: &str) {
-        if let Err(cause) = writeln!(io::stdout(), "{text}") {
+        if let Err(cause) = self.above_bar(|| writeln!(io::stdout(), "{text}")) {
             self.output_failure.get_or_init(|| cause.kind());
         }
     }
@@ -65,11 +70,20 @@ impl Terminal {
         self.output_failure.get().copied()
     }
 
-    /// A line for the user, above the bar if there is one.
+    /// A line for the user.
     pub fn say(&self, text: &str) {
+        self.above_bar(|| write_error(text));
+    }
+
+    /// Keys that were pressed while the terminal was being asked about pictures, and could not be put back.
+    pub fn take_typed(&self) -> String {
+        lock(&self.display).take_typed()
+    }
+
+    fn above_bar<T>(&self, write: impl FnOnce() -> T) -> T {
         match lock(&self.work).as_ref().and_then(|work| work.bar.as_ref()) {
-            Some(bar) => bar.suspend(|| write_error(text)),
-            None => write_error(text),
+            Some(bar) => bar.suspend(write),
+            None => write(),
         }
     }
 
@@ -118,6 +132,16 @@ impl Reporter for Terminal {
 
     fn wants_profile(&self) -> bool {
         self.timings.is_some()
+    }
+
+    fn screen(&self) -> Option<Screen> {
+        Some(self.above_bar(|| lock(&self.display).look()))
+    }
+
+    fn show(&self, picture: &Picture) -> Result<()> {
+        let text = lock(&self.display).encode(picture)?;
+        self.print(&text);
+        self.output_failure().map_or(Ok(()), |_| Err(Error::interrupted()))
     }
 }
 

@@ -1,14 +1,13 @@
 //! Pixels, and the marks that figures are made of.
 
-use std::io::Write;
-
 use ab_glyph::{Font, FontRef, Glyph, ScaleFont};
 use plotters::backend::{BitMapBackend, DrawingBackend};
 use plotters::style::{Color, RGBColor};
 
-pub type Rgb = [u8; 3];
+use crate::runtime::screen::Bitmap;
+pub use crate::runtime::screen::Rgb;
 
-/// A rectangle of whole pixels.
+/// A rectangle of whole pixels, or of character cells.
 #[derive(Clone, Copy)]
 pub struct Area {
     pub left: usize,
@@ -131,11 +130,7 @@ impl Canvas {
         }
     }
 
-    pub fn encode(&self, file: impl Write) -> Result<(), png::EncodingError> {
-        let mut encoder = png::Encoder::new(file, self.size[0] as u32, self.size[1] as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(&self.pixels)?;
-        writer.finish()
+    pub fn finish(self) -> Bitmap {
+        Bitmap { size: self.size, rgb: self.pixels }
     }
 }

@@ -22,6 +22,11 @@ impl Colormap {
     pub const DIVERGING: Self = Self { palette: Palette::Seismic, is_reversed: false };
     pub const SEQUENTIAL: Self = Self { palette: Palette::Viridis, is_reversed: false };
 
+    /// Whether its middle stands for zero.
+    pub fn diverges(self) -> bool {
+        self.palette == Palette::Seismic
+    }
+
     /// The colour at a fraction of the way from the lowest value to the highest.
     pub fn color(self, fraction: f64) -> Rgb {
         let fraction = if self.is_reversed { 1.0 - fraction } else { fraction };

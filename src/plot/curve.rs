@@ -2,7 +2,7 @@
 
 use super::canvas::{Area, Canvas, Rgb, Type};
 use super::figure::{Figure, GRID, Headings, Room, usable};
-use super::ink::{Ink, Point};
+use super::ink::{Ink, Pen, Point};
 use super::options::{Aspect, Options, Style};
 use super::resample::Extent;
 use super::ruler::Ruler;
@@ -18,66 +18,93 @@ const DECIBELS_SHOWN: f64 = 140.0;
 const MOST_CURVES: usize = 10_000;
 
 /// Coordinates as their scales space them. NaN breaks the curve.
-struct Curve {
+pub struct Curve {
     x: Vec<f64>,
     y: Vec<f64>,
-    style: Style,
+    pub style: Style,
 }
 
 pub fn color(number: usize) -> Rgb {
     colorous::CATEGORY10[number % 10].into_array()
 }
 
-pub fn draw(runtime: &Runtime, sections: &[Section<'_>], options: &Options, room: Room) -> Result<Canvas> {
-    let x_scale = options.across.scale.unwrap_or(Scale::Linear);
-    let y_scale = options.up.scale.or(options.values.scale).unwrap_or(Scale::Linear);
-    let curves = curves(runtime, sections, options, [x_scale, y_scale])?;
+/// Curves and their axes, whatever they are drawn on.
+pub struct Chart {
+    pub curves: Vec<Curve>,
+    pub across: Ruler,
+    pub up: Ruler,
+    /// Width over height, if both axes are to have one scale.
+    pub shape: Option<f64>,
+    /// The coordinates at the left and right, and at the top and bottom.
+    ends: [[f64; 2]; 2],
+}
 
-    let x_ends = match options.across.limits {
-        Some(limits) => x_scale.ends(limits)?,
-        None => {
-            let has_dots = curves.iter().any(|curve| curve.style == Style::Points);
-            let margin = if has_dots || !options.x.is_empty() { 0.03 } else { 0.0 };
-            widened(span(curves.iter().flat_map(|curve| curve.x.iter().copied())), margin)
-        }
-    };
-    let [bottom, top] = match options.up.limits.or(options.values.limits) {
-        Some(limits) => y_scale.ends(limits)?,
-        None => {
-            let shown = x_ends[0].min(x_ends[1])..=x_ends[0].max(x_ends[1]);
-            let points = curves.iter().flat_map(|curve| curve.x.iter().zip(&curve.y));
-            let [low, high] = span(points.filter(|point| shown.contains(point.0)).map(|point| *point.1));
-            let floor = if y_scale == Scale::Decibels { high - DECIBELS_SHOWN } else { low };
-            widened([low.max(floor), high], 0.05)
-        }
-    };
-    let x_label = options.across.label.as_deref();
-    let across = match (options.x.is_empty(), x_scale) {
-        (true, Scale::Linear) => Ruler::of_axis(shared_axis(sections)?, x_label, x_ends),
-        (true, _) => x_scale.ruler(x_label, &Ruler::name(shared_axis(sections)?, ""), x_ends),
-        (false, _) => x_scale.ruler(x_label, "", x_ends),
-    };
-    let y_label = options.up.label.as_deref().or(options.values.label.as_deref());
-    let up = y_scale.ruler(y_label, sections[0].quantity, [top, bottom]);
+impl Chart {
+    pub fn of(runtime: &Runtime, sections: &[Section<'_>], options: &Options) -> Result<Self> {
+        let x_scale = options.across.scale.unwrap_or(Scale::Linear);
+        let y_scale = options.up.scale.or(options.values.scale).unwrap_or(Scale::Linear);
+        let curves = curves(runtime, sections, options, [x_scale, y_scale])?;
 
-    let headings = Headings { title: options.title.as_deref(), part: sections[0].part.as_deref() };
-    let ratio = ((x_ends[1] - x_ends[0]) / (top - bottom)).abs();
-    let shape = (options.aspect == Some(Aspect::Equal)).then_some(ratio);
-    let mut figure = Figure::new(room, headings, &up, false, shape);
-    figure.grid(&across, &up);
-    let plot = figure.plot;
-    let pixel = |value: f64, [start, end]: [f64; 2], length: usize| {
-        ((value - start) / (end - start)).clamp(-1e6, 1e6) * length as f64
-    };
-    let mut ink = Ink::new(plot, figure.stroke);
-    for (number, curve) in curves.iter().enumerate() {
-        let point = |(&x, &y)| [pixel(x, x_ends, plot.width), pixel(y, [top, bottom], plot.height)];
-        trace(runtime, &mut ink, curve.x.iter().zip(&curve.y).map(point), curve.style)?;
-        ink.print(&mut figure.canvas, color(number));
+        let x_ends = match options.across.limits {
+            Some(limits) => x_scale.ends(limits)?,
+            None => {
+                let has_dots = curves.iter().any(|curve| curve.style == Style::Points);
+                let margin = if has_dots || !options.x.is_empty() { 0.03 } else { 0.0 };
+                widened(span(curves.iter().flat_map(|curve| curve.x.iter().copied())), margin)
+            }
+        };
+        let [bottom, top] = match options.up.limits.or(options.values.limits) {
+            Some(limits) => y_scale.ends(limits)?,
+            None => {
+                let shown = x_ends[0].min(x_ends[1])..=x_ends[0].max(x_ends[1]);
+                let points = curves.iter().flat_map(|curve| curve.x.iter().zip(&curve.y));
+                let [low, high] = span(points.filter(|point| shown.contains(point.0)).map(|point| *point.1));
+                let floor = if y_scale == Scale::Decibels { high - DECIBELS_SHOWN } else { low };
+                widened([low.max(floor), high], 0.05)
+            }
+        };
+        let x_label = options.across.label.as_deref();
+        let across = match (options.x.is_empty(), x_scale) {
+            (true, Scale::Linear) => Ruler::of_axis(shared_axis(sections)?, x_label, x_ends),
+            (true, _) => x_scale.ruler(x_label, &Ruler::name(shared_axis(sections)?, ""), x_ends),
+            (false, _) => x_scale.ruler(x_label, "", x_ends),
+        };
+        let y_label = options.up.label.as_deref().or(options.values.label.as_deref());
+        let up = y_scale.ruler(y_label, sections[0].quantity, [top, bottom]);
+
+        let ratio = ((x_ends[1] - x_ends[0]) / (top - bottom)).abs();
+        let shape = (options.aspect == Some(Aspect::Equal)).then_some(ratio);
+        Ok(Self { curves, across, up, shape, ends: [x_ends, [top, bottom]] })
     }
-    legend(runtime, &mut figure, &ink, &options.legend, &curves);
-    figure.frame(&across, &up);
-    Ok(figure.canvas)
+
+    /// A curve's points in a plot of this size.
+    pub fn points(&self, curve: &Curve, size: [usize; 2]) -> impl Iterator<Item = Point> {
+        let place = move |value: f64, side: usize| {
+            let [start, end] = self.ends[side];
+            ((value - start) / (end - start)).clamp(-1e6, 1e6) * size[side] as f64
+        };
+        curve.x.iter().zip(&curve.y).map(move |(&x, &y)| [place(x, 0), place(y, 1)])
+    }
+
+    pub fn draw(
+        &self,
+        runtime: &Runtime,
+        headings: Headings<'_>,
+        names: &[String],
+        room: Room,
+    ) -> Result<Canvas> {
+        let mut figure = Figure::new(room, headings, &self.up, false, self.shape);
+        figure.grid(&self.across, &self.up);
+        let plot = figure.plot;
+        let mut ink = Ink::new(plot, Pen::of_stroke(figure.stroke));
+        for (number, curve) in self.curves.iter().enumerate() {
+            trace(runtime, &mut ink, self.points(curve, [plot.width, plot.height]), curve.style)?;
+            ink.print(&mut figure.canvas, color(number));
+        }
+        legend(runtime, &mut figure, &ink, names, &self.curves);
+        figure.frame(&self.across, &self.up);
+        Ok(figure.canvas)
+    }
 }
 
 fn curves(
@@ -156,7 +183,12 @@ fn widened(ends: [f64; 2], margin: f64) -> [f64; 2] {
     [low - margin * (high - low), high + margin * (high - low)]
 }
 
-fn trace(runtime: &Runtime, ink: &mut Ink, points: impl Iterator<Item = Point>, style: Style) -> Result<()> {
+pub fn trace(
+    runtime: &Runtime,
+    ink: &mut Ink,
+    points: impl Iterator<Item = Point>,
+    style: Style,
+) -> Result<()> {
     let is_gap = |point: &Point| point[0].is_nan() || point[1].is_nan();
     let (mut points, mut previous) = (points.peekable(), None);
     while let Some(first) = points.next() {
@@ -183,20 +215,29 @@ fn trace(runtime: &Runtime, ink: &mut Ink, points: impl Iterator<Item = Point>, 
     Ok(())
 }
 
-/// Names the curves in the corner that hides least of them. A curve with an empty name is left out.
-fn legend(runtime: &Runtime, figure: &mut Figure, ink: &Ink, names: &[String], curves: &[Curve]) {
-    let (plot, text) = (figure.plot, figure.text);
-    let [inset, line, sample] = [0.5, 1.35, 2.0].map(|length| figure.pixels(length));
+/// As many names as there is room for, each with its curve's number. A curve with an empty name is left out.
+pub fn legend_entries<'a>(
+    runtime: &Runtime,
+    names: &'a [String],
+    fitting: usize,
+) -> Vec<(usize, &'a String)> {
     let mut named: Vec<_> = names.iter().enumerate().filter(|entry| !entry.1.is_empty()).collect();
-    let widest = plot.width.saturating_sub(sample + 5 * inset) as f32;
-    let fitting = if widest < text.size { 0 } else { plot.height.saturating_sub(3 * inset) / line };
     if named.len() > fitting {
         runtime.warn(format!("the legend has room for {fitting} of its {} names", named.len()));
         named.truncate(fitting);
     }
+    named
+}
+
+/// Names the curves in the corner that hides least of them.
+fn legend(runtime: &Runtime, figure: &mut Figure, ink: &Ink, names: &[String], curves: &[Curve]) {
+    let (plot, text) = (figure.plot, figure.text);
+    let [inset, line, sample] = [0.5, 1.35, 2.0].map(|length| figure.pixels(length));
+    let widest = plot.width.saturating_sub(sample + 5 * inset) as f32;
+    let fitting = if widest < text.size { 0 } else { plot.height.saturating_sub(3 * inset) / line };
     let shorten =
         |(number, name): (usize, &String)| (number, figure.canvas.shortened(name, text.size, widest));
-    let entries: Vec<_> = named.into_iter().map(shorten).collect();
+    let entries: Vec<_> = legend_entries(runtime, names, fitting).into_iter().map(shorten).collect();
     let lengths = entries.iter().map(|entry| figure.canvas.measure(&entry.1, text.size).min(widest) as usize);
     let Some(longest) = lengths.max() else { return };
 
@@ -210,7 +251,7 @@ fn legend(runtime: &Runtime, figure: &mut Figure, ink: &Ink, names: &[String], c
         figure.canvas.blend((x as i32, y as i32), [255; 3], 0.85);
     }
     figure.outline(area, GRID);
-    let mut samples = Ink::new(area, figure.stroke);
+    let mut samples = Ink::new(area, Pen::of_stroke(figure.stroke));
     for (row, (number, name)) in entries.into_iter().enumerate() {
         let (y, style) = ((inset + line) as f64 / 2.0 + (row * line) as f64, curves[number].style);
         let end = inset + if style == Style::Points { sample / 2 } else { sample };

@@ -51,8 +51,7 @@ impl Figure {
     ) -> Self {
         let ([width, height], size) = (room.size.map(|side| side as f32), room.text);
         let text = Type { size, color: INK, anchor: 0.5, upright: false };
-        let title = headings.title.filter(|title| !title.is_empty());
-        let headings = [(title, 1.25, INK), (headings.part, 0.95, FAINT_INK)];
+        let headings = [(headings.title, 1.25, INK), (headings.part, 0.95, FAINT_INK)];
         let headings =
             headings.into_iter().filter_map(|(words, scale, color)| Some((words?, scale * size, color)));
 

@@ -6,10 +6,27 @@ use super::options::Style;
 /// A position in pixels from the top left of an area.
 pub type Point = [f64; 2];
 
+/// The sizes of marks, in pixels.
+#[derive(Clone, Copy)]
+pub struct Pen {
+    pub line_radius: f64,
+    pub dot_radius: f64,
+    /// From one dash to the next.
+    pub period: f64,
+}
+
+impl Pen {
+    /// For a figure whose thin lines are this wide.
+    pub fn of_stroke(stroke: usize) -> Self {
+        let stroke = stroke as f64;
+        Self { line_radius: 0.9 * stroke, dot_radius: 3.2 * stroke, period: 16.0 * stroke }
+    }
+}
+
 /// How much of each pixel one curve covers. Its points lie between pixels, so slopes show no steps.
 pub struct Ink {
     area: Area,
-    stroke: f64,
+    pen: Pen,
     coverage: Vec<f32>,
     /// The pixels that the present curve covers.
     touched: Vec<usize>,
@@ -20,18 +37,19 @@ pub struct Ink {
 }
 
 impl Ink {
-    pub fn new(area: Area, stroke: usize) -> Self {
+    pub fn new(area: Area, pen: Pen) -> Self {
         let count = area.width * area.height;
         let (coverage, used) = (vec![0.0; count], vec![false; count]);
-        Self { area, stroke: stroke as f64, coverage, touched: Vec::new(), used, travelled: 0.0 }
+        Self { area, pen, coverage, touched: Vec::new(), used, travelled: 0.0 }
     }
 
     /// Continues the curve. Dots mark only the point that is reached.
     pub fn segment(&mut self, from: Point, to: Point, style: Style) {
-        let (from, radius) = if style == Style::Points { (to, 3.2) } else { (from, 0.9) };
-        let reach = radius * self.stroke + 0.5;
+        let Pen { line_radius, dot_radius, period } = self.pen;
+        let (from, radius) = if style == Style::Points { (to, dot_radius) } else { (from, line_radius) };
+        let reach = radius + 0.5;
         let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
-        let (length, period) = (dx.hypot(dy), 16.0 * self.stroke);
+        let length = dx.hypot(dy);
         let near = |a: f64, b: f64, count: usize| {
             (a.min(b) - reach) as usize..((a.max(b) + reach).ceil() as usize).min(count)
         };
@@ -60,10 +78,14 @@ impl Ink {
 
     /// Puts the curve on the canvas, and begins another.
     pub fn print(&mut self, canvas: &mut Canvas, color: Rgb) {
+        self.lift(|[x, y], coverage| canvas.blend((x as i32, y as i32), color, coverage));
+    }
+
+    /// Hands over each pixel of the curve with its coverage, and begins another.
+    pub fn lift(&mut self, mut take: impl FnMut([usize; 2], f32)) {
         let Area { left, top, width, .. } = self.area;
         for pixel in self.touched.drain(..) {
-            let place = ((left + pixel % width) as i32, (top + pixel / width) as i32);
-            canvas.blend(place, color, std::mem::take(&mut self.coverage[pixel]));
+            take([left + pixel % width, top + pixel / width], std::mem::take(&mut self.coverage[pixel]));
             self.used[pixel] = true;
         }
         self.travelled = 0.0;

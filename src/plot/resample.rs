@@ -8,10 +8,22 @@ use crate::runtime::Runtime;
 
 /// No more traces than this are read for each column of pixels.
 pub const TRACES_A_COLUMN: usize = 16;
+/// A narrower picture reads as many traces as one of this width.
+pub const FEWEST_COLUMNS: usize = 256;
 /// Columns of pixels that are made together.
 const STRIP: usize = 32;
 /// Samples that one thread reads at once.
 const BLOCK_SAMPLES: usize = 1 << 16;
+
+/// How a pixel is made from the samples along one side.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kernel {
+    Nearest,
+    /// It has no negative weights, so a mean of squares stays positive.
+    Linear,
+    /// Catmull-Rom.
+    Cubic,
+}
 
 /// What was met among some samples.
 #[derive(Clone, Copy)]
@@ -36,16 +48,16 @@ impl Extent {
 }
 
 /// The pixels column by column, NaN where samples are missing, and the extent of the samples that were read.
-/// Samples go through `convert` first. Along a side that is `blocky`, a pixel takes the nearest of them.
+/// Samples go through `convert` first.
 pub fn resample(
     runtime: &Runtime,
     section: &Section<'_>,
     [width, height]: [usize; 2],
-    blocky: [bool; 2],
+    kernels: [Kernel; 2],
     convert: &(dyn Fn(f64) -> f64 + Sync),
 ) -> Result<(Vec<f64>, Extent)> {
-    let count = section.traces.min(TRACES_A_COLUMN * width);
-    let (across, down) = (filters(count, width, blocky[0]), filters(section.samples, height, blocky[1]));
+    let count = section.traces.min(TRACES_A_COLUMN * width.max(FEWEST_COLUMNS));
+    let (across, down) = (filters(count, width, kernels[0]), filters(section.samples, height, kernels[1]));
     let (mut pixels, mut extent) = (Vec::with_capacity(width * height), Extent::NOTHING);
     for strip in across.chunks(STRIP) {
         let (first, last) = (strip[0].first, &strip[strip.len() - 1]);
@@ -84,19 +96,20 @@ struct Filter {
     weights: Vec<f64>,
 }
 
-/// Catmull-Rom interpolation, widened when shrinking to remove what the pixels cannot hold.
-fn filters(samples: usize, pixels: usize, is_blocky: bool) -> Vec<Filter> {
+/// The kernel is widened when shrinking, to remove what the pixels cannot hold.
+fn filters(samples: usize, pixels: usize, kernel: Kernel) -> Vec<Filter> {
     let step = samples as f64 / pixels as f64;
     let width = step.max(1.0);
     let cubic =
         |x: f64| if x < 1.0 { (1.5 * x - 2.5) * x * x + 1.0 } else { ((2.5 - 0.5 * x) * x - 4.0) * x + 2.0 };
+    let weight = |x: f64| if kernel == Kernel::Cubic { cubic(x) } else { (1.0 - x).max(0.0) };
     let filter = |pixel: usize| {
         let centre = ((pixel as f64 + 0.5) * step - 0.5).clamp(0.0, (samples - 1) as f64);
-        if is_blocky {
+        if kernel == Kernel::Nearest {
             return Filter { first: centre.round() as usize, weights: vec![1.0] };
         }
         let [first, end] = [-2.0, 2.0].map(|side| ((centre + side * width).ceil() as usize).min(samples));
-        let weights = (first..end).map(|k| cubic((k as f64 - centre).abs() / width));
+        let weights = (first..end).map(|k| weight((k as f64 - centre).abs() / width));
         let total: f64 = weights.clone().sum();
         Filter { first, weights: weights.map(|weight| weight / total).collect() }
     };

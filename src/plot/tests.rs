@@ -1,6 +1,6 @@
 use super::canvas::Rgb;
 use super::options::{Aspect, AxisOptions, Origin, Style};
-use super::resample::{Extent, TRACES_A_COLUMN, resample};
+use super::resample::{Extent, FEWEST_COLUMNS, Kernel, TRACES_A_COLUMN, resample};
 use super::ruler::Ruler;
 use super::scale::Scale;
 use super::*;
@@ -9,7 +9,7 @@ use crate::runtime::Settings;
 use crate::seismic::synthetic;
 use crate::traces::Traces;
 
-fn matrix(shape: [usize; 2], value: impl Fn(f64, f64) -> f64) -> Array {
+pub fn matrix(shape: [usize; 2], value: impl Fn(f64, f64) -> f64) -> Array {
     let values = (0..shape[0] * shape[1]).map(|k| value((k / shape[1]) as f64, (k % shape[1]) as f64));
     Array::from_shape(&shape, values.collect()).unwrap()
 }
@@ -17,12 +17,12 @@ fn matrix(shape: [usize; 2], value: impl Fn(f64, f64) -> f64) -> Array {
 fn pixels(array: &Array, size: [usize; 2]) -> Vec<f64> {
     let runtime = Runtime::default();
     let section = Section::of_array(&runtime, array).unwrap();
-    resample(&runtime, &section, size, [false; 2], &|value| value).unwrap().0
+    resample(&runtime, &section, size, [Kernel::Cubic; 2], &|value| value).unwrap().0
 }
 
 const SMALL: [usize; 2] = [300, 200];
 
-fn limits(low: f64, high: f64) -> AxisOptions {
+pub fn limits(low: f64, high: f64) -> AxisOptions {
     AxisOptions { limits: Some([low, high]), ..AxisOptions::default() }
 }
 
@@ -30,7 +30,7 @@ fn scaled(scale: Scale) -> AxisOptions {
     AxisOptions { scale: Some(scale), ..AxisOptions::default() }
 }
 
-fn panel(arrays: &[&Array], options: Options) -> Panel {
+pub fn panel(arrays: &[&Array], options: Options) -> Panel {
     Panel { subjects: arrays.iter().map(|&array| Data::Array(array.clone())).collect(), options }
 }
 
@@ -39,7 +39,7 @@ fn sheet(runtime: &Runtime, panels: &[Panel], size: [usize; 2]) -> Result<Vec<Ve
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("picture.png");
     let sheet = Sheet { size: Some(size), ..Sheet::default() };
-    write(runtime, panels, Some(&path), &sheet).inspect_err(|_| assert!(!path.exists()))?;
+    write(runtime, panels, &path, &sheet).inspect_err(|_| assert!(!path.exists()))?;
     let mut reader =
         png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
@@ -209,8 +209,8 @@ fn shrinking_keeps_slow_waves_and_removes_those_that_would_alias() {
 #[test]
 fn traces_that_are_passed_over_leave_no_bands() {
     // Every eighth trace is read, and an even stride would meet only the first of each gather.
-    let gathers = matrix([8 * TRACES_A_COLUMN * 50, 2], |x, _| x % 8.0);
-    assert!(pixels(&gathers, [50, 1]).iter().all(|mean| (mean - 3.5).abs() < 0.5));
+    let gathers = matrix([8 * TRACES_A_COLUMN * FEWEST_COLUMNS, 2], |x, _| x % 8.0);
+    assert!(pixels(&gathers, [FEWEST_COLUMNS, 1]).iter().all(|mean| (mean - 3.5).abs() < 0.5));
 }
 
 #[test]
@@ -320,7 +320,7 @@ fn what_cannot_be_drawn_is_refused_by_name() {
     assert!(refusal(&array, Options { values: limits(1.0, 1.0), ..usual() }).contains("`limits`"));
     let panels = [panel(&[&array], usual())];
     assert!(sheet(&runtime, &panels, [100_000, 300]).unwrap_err().message.contains("`size`"));
-    let hint = |path| write(&runtime, &panels, path, &Sheet::default()).unwrap_err().hint.unwrap();
-    assert!(hint(None).contains("give a path"));
-    assert!(hint(Some(Path::new("line.sgy"))).contains(".png"));
+    let hint = |result: Result<()>| result.unwrap_err().hint.unwrap();
+    assert!(hint(show(&runtime, &panels, &Sheet::default())).contains("give a path"));
+    assert!(hint(write(&runtime, &panels, Path::new("line.sgy"), &Sheet::default())).contains(".png"));
 }

@@ -10,6 +10,7 @@ mod provenance;
 pub mod queue;
 mod report;
 mod sandbox;
+pub mod screen;
 pub mod simd;
 pub mod units;
 

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use super::screen::{Picture, Screen};
 use super::{Runtime, lock};
 use crate::error::Result;
 
@@ -12,6 +13,16 @@ pub trait Reporter: Send + Sync {
     /// Whether each operation on arrays is to be waited for and timed, which slows a script down.
     fn wants_profile(&self) -> bool {
         false
+    }
+
+    /// Where a picture that has no file can go, as it is at this moment.
+    fn screen(&self) -> Option<Screen> {
+        None
+    }
+
+    /// Receives a picture that was made for [`Self::screen`].
+    fn show(&self, _picture: &Picture) -> Result<()> {
+        Ok(())
     }
 }
 
@@ -73,6 +84,14 @@ impl Runtime {
 
     pub fn wants_profile(&self) -> bool {
         self.0.settings.reporter.as_ref().is_some_and(|reporter| reporter.wants_profile())
+    }
+
+    pub fn screen(&self) -> Option<Screen> {
+        self.0.settings.reporter.as_ref()?.screen()
+    }
+
+    pub fn show(&self, picture: &Picture) -> Result<()> {
+        self.0.settings.reporter.as_ref().map_or(Ok(()), |reporter| reporter.show(picture))
     }
 
     /// Runs work on the CPU and gives it a line in the profile.

@@ -14,7 +14,7 @@ use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
 /// How many of [`OPTIONS`], from the first, belong to the whole picture and not to a panel.
 const FOR_THE_SHEET: usize = 3;
 const OPTIONS: &[OptionDoc] = &[
-    ["size", "`[1400, 900]` for one panel", "width and height in pixels"],
+    ["size", "`[1400, 900]` for one panel", "width and height in pixels; a terminal's window limits them"],
     ["columns", "up to 3, else a square", "panels in a row"],
     ["titles", "none", "the text above each panel"],
     ["title", "none", "the text above the picture"],
@@ -49,9 +49,9 @@ pub const TOPIC: Topic = Topic {
     properties: &[],
     functions: &[Function {
         signature: "plot([x], value, [path])",
-        doc: "Writes a PNG picture of traces or an array, with labelled axes. A list of 1-D arrays is curves on \
-              one pair of axes. Any other list is panels, and a panel with options of its own is \
-              `#{ data: value, .. }`. See [pictures](pictures.md).",
+        doc: "Draws traces or an array with labelled axes: in a PNG file, or in the terminal when there is no \
+              path. A list of 1-D arrays is curves on one pair of axes. Any other list is panels, and a panel \
+              with options of its own is `#{ data: value, .. }`. See [pictures](pictures.md).",
         options: OPTIONS,
         example: r#"synthetic_survey(#{ shape: 40, fold: 1 }).plot("example.png", #{ title: "Line 12" });
             let x = linspace(0, 6, 100);
@@ -95,7 +95,11 @@ fn plot(call: &mut Call) -> Result<Dynamic> {
         )
     };
     let panels = items.into_iter().map(panel).collect::<Result<Vec<_>>>()?;
-    runtime.timed("plot", || plot::write(runtime, &panels, path.as_deref(), &sheet)).map(Dynamic::from)
+    let draw = || match &path {
+        Some(path) => plot::write(runtime, &panels, path, &sheet),
+        None => plot::show(runtime, &panels, &sheet),
+    };
+    runtime.timed("plot", draw).map(Dynamic::from)
 }
 
 /// Whether a value is a list with arrays, traces or panels in it, rather than an array written out.
