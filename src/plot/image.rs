@@ -113,8 +113,11 @@ impl<'a> Image<'a> {
         });
 
         let label = options.values.label.as_deref();
-        let strength =
-            if coarse && is_signed { strength(runtime, section, &pixels, extent, size)? } else { None };
+        let strength = if coarse && is_signed {
+            strength(runtime, section, options, &pixels, extent, size)?
+        } else {
+            None
+        };
         let is_strength = strength.is_some();
         let (pixels, [low, high], bar) = match strength {
             None => (pixels, ends, scale.ruler(label, section.quantity, [ends[1], ends[0]])),
@@ -142,6 +145,7 @@ impl<'a> Image<'a> {
 fn strength(
     runtime: &Runtime,
     section: &Section<'_>,
+    options: &Options,
     means: &[f64],
     extent: Extent,
     size: [usize; 2],
@@ -151,7 +155,9 @@ fn strength(
     }
     let peak = extent.most.max(-extent.least);
     let energy = |value: f64| (value / peak).powi(2);
-    let (squares, _) = resample(runtime, section, size, [Kernel::Linear; 2], &energy)?;
+    let positive = |kernel| if kernel == Kernel::Cubic { Kernel::Linear } else { kernel };
+    let (squares, _) =
+        resample(runtime, section, size, kernels(section, options, size).map(positive), &energy)?;
     let whole: f64 = squares.iter().filter(|square| !square.is_nan()).sum();
     let kept: f64 = means.iter().filter(|mean| !mean.is_nan()).map(|&mean| energy(mean)).sum();
     Ok((kept < LEAST_ENERGY_KEPT * whole)
@@ -172,6 +178,16 @@ fn true_shape(section: &Section<'_>, aspect: Option<Aspect>) -> Result<Option<f6
     Ok((aspect.map_or(is_natural, |aspect| aspect == Aspect::Equal) && ratio.is_normal()).then_some(ratio))
 }
 
+fn kernels(section: &Section<'_>, options: &Options, size: [usize; 2]) -> [Kernel; 2] {
+    // A sample that spans a few pixels is shown as it is. With fewer, some would come out visibly wider than others.
+    let is_blocky = |samples: usize, pixels: usize| match options.interpolation {
+        Some(interpolation) => interpolation == Interpolation::Nearest && samples <= pixels,
+        None => !section.is_seismic() && 3 * samples <= pixels,
+    };
+    let blocky = [is_blocky(section.traces, size[0]), is_blocky(section.samples, size[1])];
+    blocky.map(|is_blocky| if is_blocky { Kernel::Nearest } else { Kernel::Cubic })
+}
+
 /// The pixels, as the scale spaces them, and the extent of the samples behind them.
 fn pixels(
     runtime: &Runtime,
@@ -180,13 +196,7 @@ fn pixels(
     limits: Option<[f64; 2]>,
     size: [usize; 2],
 ) -> Result<(Vec<f64>, Extent)> {
-    // A sample that spans a few pixels is shown as it is. With fewer, some would come out visibly wider than others.
-    let is_blocky = |samples: usize, pixels: usize| match options.interpolation {
-        Some(interpolation) => interpolation == Interpolation::Nearest && samples <= pixels,
-        None => !section.is_seismic() && 3 * samples <= pixels,
-    };
-    let blocky = [is_blocky(section.traces, size[0]), is_blocky(section.samples, size[1])];
-    let kernels = blocky.map(|is_blocky| if is_blocky { Kernel::Nearest } else { Kernel::Cubic });
+    let kernels = kernels(section, options, size);
     let (pixels, extent) = resample(runtime, section, size, kernels, &|value| value)?;
     if extent.has_gaps {
         runtime.warn("some samples are NaN or infinite; where they fill a pixel it is pink");

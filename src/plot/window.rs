@@ -9,7 +9,7 @@ use crate::runtime::screen::{Picture, Pixels, Screen};
 
 /// The least width and height of a readable panel: in cells, and in units of the size of text among pixels.
 const LEAST_CELLS: [usize; 2] = [38, 10];
-const LEAST_EMS: [f32; 2] = [26.0, 16.0];
+const LEAST_EMS: [f32; 2] = [26.0, 14.0];
 /// The pixels of a file that a cell stands for.
 const CELL: [f64; 2] = [8.0, 16.0];
 /// Where lines of text are taller than this, the display is dense, and a file's pixel takes more than one of its.

@@ -12,6 +12,8 @@ mod provenance;
 mod pty;
 mod recipes;
 mod sandbox;
+#[cfg(unix)]
+mod screen;
 #[path = "../../src/testing/outside.rs"]
 mod testing;
 

@@ -12,7 +12,7 @@ pub const SIXEL_QUESTIONS: &str = "\x1b[?1;1;0S\x1b[?2;4;0S\x1b[c";
 pub struct Answers {
     has_kitty: bool,
     has_sixel: bool,
-    name: Option<String>,
+    pub name: Option<String>,
     pub cell: Option<[usize; 2]>,
     pub sixel_limits: SixelLimits,
 }

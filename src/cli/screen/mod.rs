@@ -1,5 +1,6 @@
 //! Pictures on standard output: what the terminal can show, and how to say it.
 
+#[cfg_attr(not(unix), expect(dead_code, reason = "only Unix terminals are asked"))]
 mod answers;
 mod blocks;
 mod pixels;
@@ -97,7 +98,7 @@ impl Display {
     /// A picture that was made for the last [`Self::look`], without the final newline.
     pub fn encode(&self, picture: &Picture) -> Result<String> {
         let text = match (picture, self.graphics) {
-            (Picture::Cells(rows), _) => blocks::encode(rows, depth()),
+            (Picture::Cells(rows), _) => blocks::encode(rows, depth(self.answers.as_ref())),
             (Picture::Pixels(bitmap), Graphics::Pixels(protocol)) => {
                 let cell = self.cell.unwrap_or(USUAL_CELL);
                 let cells = [0, 1].map(|side| bitmap.size[side].div_ceil(cell[side]));
@@ -175,14 +176,12 @@ fn announced() -> Option<Protocol> {
     names.iter().any(|name| answers::has_inline_images(name)).then_some(Protocol::Iterm2)
 }
 
-fn depth() -> Depth {
-    // GNU screen passes COLORTERM on, but before version 5 garbles 24-bit colour.
-    let is_claimed = ["truecolor", "24bit"].contains(&variable("COLORTERM").as_str()) && !is_set("STY");
-    if is_claimed || variable("TERM").ends_with("-direct") || cfg!(windows) {
-        Depth::Full
-    } else {
-        Depth::Indexed
-    }
+fn depth(answers: Option<&Answers>) -> Depth {
+    let is_claimed = ["truecolor", "24bit"].contains(&variable("COLORTERM").as_str());
+    // ssh drops COLORTERM, but a terminal that gives its name is recent enough. tmux converts what it must.
+    let is_recent = answers.is_some_and(|said| said.name.is_some()) || variable("TERM_PROGRAM") == "tmux";
+    // GNU screen passes those variables on, but before version 5 it has no 24-bit colour.
+    if (is_claimed || is_recent || cfg!(windows)) && !is_set("STY") { Depth::Full } else { Depth::Indexed }
 }
 
 fn measured_cell() -> Option<[usize; 2]> {

@@ -12,6 +12,8 @@ use super::answers::{Answers, plausible_cell};
 
 /// Long enough for a distant login, since a late answer would turn up at the prompt.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// The smallest input queues drop what comes after about this many bytes.
+const MOST_PUT_BACK: usize = 1000;
 
 /// The terminal of standard output, with its echo and line editing off until this is dropped.
 pub struct Tty {
@@ -71,7 +73,9 @@ impl Tty {
         let mut typed = std::mem::take(&mut self.typed);
         // SAFETY: the call reads one byte through the pointer.
         let put_back = |byte: &u8| unsafe { libc::ioctl(self.file.as_raw_fd(), libc::TIOCSTI, byte) == 0 };
-        typed.drain(..typed.iter().take_while(|byte| put_back(byte)).count());
+        if typed.len() <= MOST_PUT_BACK {
+            typed.drain(..typed.iter().take_while(|byte| put_back(byte)).count());
+        }
         if typed.contains(&self.usual.c_cc[libc::VINTR]) {
             // SAFETY: it does what the key would have done.
             unsafe { libc::raise(libc::SIGINT) };

@@ -6,7 +6,7 @@ use super::frame::{Frame, Wishes};
 use super::grid::{Grid, cell, measure};
 use crate::error::Result;
 use crate::plot::canvas::Area;
-use crate::plot::curve::{Chart, color, legend_entries, trace};
+use crate::plot::curve::{Chart, Curve, color, legend_entries, trace};
 use crate::plot::figure::Headings;
 use crate::plot::ink::{Ink, Pen};
 use crate::plot::options::Style;
@@ -39,7 +39,11 @@ pub fn draw(
     let dots = [2 * plot.width, 4 * plot.height];
     // Points sit at the centres of dots, so that none falls between them. The far edge is in the last.
     let centred = |at: f64, count: usize| if at == count as f64 { at - 0.5 } else { at.floor() + 0.5 };
-    let pen = Pen { line_radius: 0.5, dot_radius: if has_color { 1.0 } else { 0.5 }, period: 12.0 };
+    // A point is a cross of five dots, unless crosses would run together.
+    let is_sparse =
+        |curve: &Curve| curve.style != Style::Points || 4 * chart.points(curve, dots).count() <= dots[0];
+    let dot_radius = if has_color && chart.curves.iter().all(is_sparse) { 1.0 } else { 0.5 };
+    let pen = Pen { line_radius: 0.5, dot_radius, period: 12.0 };
     let mut ink = Ink::new(Area { left: 0, top: 0, width: dots[0], height: dots[1] }, pen);
     for (number, curve) in chart.curves.iter().enumerate() {
         let points = chart.points(curve, dots).map(|[x, y]| [centred(x, dots[0]), centred(y, dots[1])]);

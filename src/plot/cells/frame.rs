@@ -53,7 +53,7 @@ pub fn cell_at(position: f64, count: usize) -> usize {
 
 /// Each tick of an upright edge that has a row to itself, with that row.
 pub fn upright_ticks(ruler: &Ruler, height: usize) -> Vec<(usize, String)> {
-    let ticks = ruler.ticks((height / 2).clamp(3, 10)).into_iter();
+    let ticks = ruler.ticks((height / 3).clamp(3, 10)).into_iter();
     let mut ticks: Vec<_> = ticks.map(|tick| (cell_at(tick.position, height), tick.text)).collect();
     ticks.dedup_by_key(|tick| tick.0);
     ticks

@@ -40,8 +40,7 @@ pub fn draw(
         shading = image.shade(&runtime.for_blocks(), size_left, true)?;
     }
     let frame = lay_out(&shading.bar.label, bar_width);
-    let advice =
-        "the waves are finer than the terminal's cells, so their rms is drawn; `xlim` and `ylim` zoom in";
+    let advice = "plot: waves finer than the cells are drawn as their rms; xlim and ylim zoom in";
     if shading.is_strength && runtime.is_news(advice) {
         runtime.notice(advice);
     }
