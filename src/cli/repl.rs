@@ -18,7 +18,8 @@ pub fn run(session: &Session) -> Result<()> {
         ". Ctrl-C stops work; Ctrl-D leaves."
     ));
     while session.terminal.output_failure().is_none() {
-        match editor.readline(if entry.is_empty() { ">> " } else { ".. " }) {
+        let prompt = if entry.is_empty() { ">> " } else { ".. " };
+        match editor.readline_with_initial(prompt, (&session.terminal.take_typed(), "")) {
             Ok(line) => entry += &(line + "\n"),
             Err(ReadlineError::Interrupted) => entry.clear(),
             Err(ReadlineError::Eof) => break,

@@ -220,14 +220,16 @@ fn the_repl_asks_once_at_the_first_picture_and_follows_the_window() {
 
 #[test]
 fn keys_pressed_while_the_terminal_is_asked_reach_the_repl() {
-    let folder = Folder::new();
-    let mut pty =
-        folder.on_terminal(&[], Window { answers: &[(ATTRIBUTES, "4000\x1b[?62c + 321")], ..Window::PLAIN });
-    pty.wait_for(">>");
-    pty.send("plot([0, 1])\r");
-    pty.wait_for(">> 4000 + 321");
-    pty.send("\r");
-    pty.wait_for("4321");
+    // The longer input is more than is put back in the terminal's queue.
+    for spaces in [0, 1100] {
+        let (folder, answer) = (Folder::new(), format!("4000{}\x1b[?62c + 321", " ".repeat(spaces)));
+        let mut pty = folder.on_terminal(&[], Window { answers: &[(ATTRIBUTES, &answer)], ..Window::PLAIN });
+        pty.wait_for(">>");
+        pty.send("plot([0, 1])\r");
+        pty.wait_for(">> 4000");
+        pty.send("\r");
+        pty.wait_for("4321");
+    }
 }
 
 #[test]

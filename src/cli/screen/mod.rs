@@ -117,7 +117,8 @@ impl Display {
     }
 
     pub fn take_typed(&mut self) -> String {
-        String::from_utf8_lossy(&std::mem::take(&mut self.typed)).into_owned()
+        let typed = std::mem::take(&mut self.typed);
+        String::from_utf8_lossy(&typed).replace(|key: char| key.is_control() && !key.is_whitespace(), "")
     }
 
     #[cfg(unix)]
