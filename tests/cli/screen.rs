@@ -239,3 +239,11 @@ fn a_closed_pipe_ends_a_loop_of_pictures() {
     drop(child.stdout.take());
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn a_second_array_is_the_values_and_not_a_path() {
+    let picture = |code| Folder::new().script(code).succeeds().out;
+    let pair = picture("plot([100, 300], [0, 1])");
+    assert!(pair.contains(" 200 "), "{pair}");
+    assert_eq!(pair, picture("plot([0, 1], #{ x: [100, 300] })"));
+}

@@ -42,7 +42,3 @@ assert(all(bytes.call("a.png") == bytes.call("b.png")));
 plot(outer(x, x), "a.png", #{ size: 200, cmap: "magma" });
 plot(outer(x, x), "b.png", #{ size: 200, colormap: "magma" });
 assert(all(bytes.call("a.png") == bytes.call("b.png")));
-
-// --- x and y with no file
-plot(ones(4), ones(4));
-// error: a picture needs a file
