@@ -55,6 +55,9 @@ struct Entry {
 impl Lock {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(LOCK);
+        if path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) {
+            bail!("{} is empty", path.display(); hint: "{REMEDY}");
+        }
         Self::parse(&text::read(&path)?).map_err(|error| error.within(path.display()))
     }
 

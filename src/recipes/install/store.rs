@@ -23,8 +23,9 @@ pub fn change<'a>(
     let make = || Plan::new(runtime, project).and_then(|mut plan| decide(&mut plan).map(|()| plan));
     // The slow part, which is also the part that fails, touches nothing and keeps nobody waiting.
     let mut plan = make()?;
-    let is_ignored = !project.store().exists() || project.folder.join(PRIVATE).join(".gitignore").exists();
-    if plan.texts().is_empty() && plan.fetched.is_empty() && plan.strays().is_empty() && is_ignored {
+    let [draft, ignore] = ["draft", ".gitignore"].map(|name| project.folder.join(PRIVATE).join(name));
+    let is_tidy = !draft.exists() && (ignore.exists() || !project.store().exists());
+    if plan.texts().is_empty() && plan.fetched.is_empty() && plan.strays().is_empty() && is_tidy {
         return Ok(plan);
     }
     let _turn = take_turn(runtime, project)?;
@@ -32,7 +33,6 @@ pub fn change<'a>(
     if now(MANIFEST)? != plan.before.0.text.as_bytes() || now(LOCK)? != plan.before.1.text.as_bytes() {
         plan = make()?;
     }
-    let draft = project.folder.join(PRIVATE).join("draft");
     // A killed command may have left one.
     let _ = fs::remove_dir_all(&draft);
     let outcome =
@@ -72,7 +72,8 @@ impl Plan<'_> {
         let lock = (self.pins != self.before.1.pins).then(|| (LOCK, lock_text(&self.pins)));
         let manifest =
             (self.manifest.text != self.before.0.text).then(|| (MANIFEST, self.manifest.text.clone()));
-        lock.into_iter().chain(manifest).collect()
+        // In this order, `sync` finishes what a command killed between the two had begun.
+        manifest.into_iter().chain(lock).collect()
     }
 
     /// What the store holds that nothing pins.

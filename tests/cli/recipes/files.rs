@@ -89,6 +89,7 @@ fn a_damaged_lock_file_is_refused_by_cause() {
     let (sound, pinned) = (desk.read(LOCK), format!("commit = \"{commit}\""));
     for (old, new, cause) in [
         ("version = 1", "version = 2\nnovelty = true", "undula.lock: it has format version 2"),
+        (&sound, "", "undula.lock is empty"),
         ("version = 1", "", "it has no format version"),
         ("[[recipe]]", "<<<<<<< HEAD\n=======\n>>>>>>> theirs\n[[recipe]]", "line 4: a merge conflict"),
         ("[[recipe]]", "[[recipe]", "undula.lock: line 4:"),
