@@ -53,6 +53,11 @@ impl Error {
         Self { kind: ErrorKind::Interrupted, ..Self::new("interrupted") }
     }
 
+    /// After a panic, whose own message has been printed.
+    pub fn panicked() -> Self {
+        Self::new("undula itself failed").hint("please report the lines above")
+    }
+
     /// A failed file operation, as in "cannot read a.sgy: No such file or directory".
     pub fn io(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
         let cause = cause.to_string();

@@ -22,6 +22,16 @@ impl Array {
         Ok(if self.source.state().pages.is_some() { "gpu" } else { "cpu" })
     }
 
+    /// As in "float32 array [2, 3]".
+    pub fn heading(&self) -> String {
+        format!("{} array {:?}", self.dtype().name(), self.shape())
+    }
+
+    /// Whether its text has every value.
+    pub fn is_shown_whole(&self) -> bool {
+        self.count() <= WHOLE
+    }
+
     /// Its type, shape, device and axes, and the values at the ends of long axes. Only those are fetched.
     pub fn text(&self) -> Result<String> {
         fn written<T: Element>(runtime: &Runtime, ends: &Array, style: &Style) -> Result<String> {
@@ -32,7 +42,7 @@ impl Array {
         let mut text = match self.shape() {
             // This is how a script holds a complex number.
             [] => String::new(),
-            shape => format!("{} array {shape:?} on {}\n", self.dtype().name(), self.device(runtime)?),
+            _ => format!("{} on {}\n", self.heading(), self.device(runtime)?),
         };
         for (number, (axis, &length)) in self.axes.iter().zip(self.shape()).enumerate() {
             if *axis != Axis::default() {
@@ -47,7 +57,7 @@ impl Array {
             return Ok(text + "[]");
         }
         let edge = match self.shape().len() {
-            _ if self.count() <= WHOLE => WHOLE,
+            _ if self.is_shown_whole() => WHOLE,
             ..=2 => EDGE,
             _ => 1,
         };
@@ -69,8 +79,7 @@ impl Array {
 
 impl fmt::Display for Array {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let heading =
-            |error| format!("{} array {:?}, not computed: {error}", self.dtype().name(), self.shape());
+        let heading = |error| format!("{}, not computed: {error}", self.heading());
         f.write_str(&self.text().unwrap_or_else(heading))
     }
 }

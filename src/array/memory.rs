@@ -19,12 +19,21 @@ static SPARES: Mutex<Vec<(usize, Box<dyn Any + Send>)>> = Mutex::new(Vec::new())
 
 /// The number of elements in an array that is about to be made, if there is room for it.
 pub fn check_size(shape: &[usize], dtype: DType) -> Result<usize> {
+    check_within(memory::allowed(), shape, dtype)
+}
+
+/// As [`check_size`], for one that is about to be computed, and so is held to the engine's own limit too.
+pub fn check_room(runtime: &Runtime, shape: &[usize], dtype: DType) -> Result<usize> {
+    check_within(runtime.allowed_memory(), shape, dtype)
+}
+
+fn check_within(allowed: u64, shape: &[usize], dtype: DType) -> Result<usize> {
     if shape.len() > MOST_AXES {
         bail!("an array may have {MOST_AXES} axes at most");
     }
     // An empty axis counts as 1, since the lengths of the others must not overflow either.
     let bytes = shape.iter().map(|&length| length.max(1) as f64).product::<f64>() * dtype.size() as f64;
-    let allowed = memory::allowed() as f64;
+    let allowed = allowed as f64;
     if bytes > allowed {
         bail!(
             "an array of shape {shape:?} and type {} needs {}, but memory is limited to {}",
@@ -36,8 +45,8 @@ pub fn check_size(shape: &[usize], dtype: DType) -> Result<usize> {
 }
 
 /// Room for an array, holding values of no meaning.
-pub fn blank<T: Element>(_: &Runtime, shape: &[usize]) -> Result<Vec<T>> {
-    let count = check_size(shape, T::DTYPE)?;
+pub fn blank<T: Element>(runtime: &Runtime, shape: &[usize]) -> Result<Vec<T>> {
+    let count = check_room(runtime, shape, T::DTYPE)?;
     let bytes = count * size_of::<T>();
     if bytes >= LARGE
         && let Some(spare) =

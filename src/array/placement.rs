@@ -7,8 +7,9 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::memory::check_room;
 use super::source::Source;
-use super::{Array, DType, check_size};
+use super::{Array, DType};
 use crate::error::{Error, ErrorKind, Result};
 use crate::runtime::gpu::Gpu;
 use crate::runtime::{Device, DeviceShare, Event, Runtime, Timing};
@@ -68,7 +69,7 @@ pub fn run<T: Any>(
 
 impl<'a> Job<'a> {
     fn of(runtime: &Runtime, work: &Work<'a>) -> Result<Self> {
-        let count = check_size(work.result.0, work.result.1)?;
+        let count = check_room(runtime, work.result.0, work.result.1)?;
         work.inputs.iter().try_for_each(|input| input.source.force(runtime))?;
         let suits_gpu = |input: &&Array| input.dtype().suits_gpu() && input.count() > 0;
         Ok(Self {

@@ -93,7 +93,7 @@ struct Script(Interpreter);
 impl Script {
     fn value(&mut self, code: &str) -> Result<String, Stop> {
         let script = self.0.compile(&Source::new("bench", code))?;
-        Ok(self.0.run(script)?.unwrap_or_default())
+        Ok(self.0.run(&script)?.text()?.unwrap_or_default())
     }
 
     fn number(&mut self, code: &str) -> Result<f64, Stop> {

@@ -14,7 +14,7 @@ use crate::runtime::Device;
 #[derive(Parser)]
 #[command(name = "undula", bin_name = "undula", version, about)]
 #[command(
-    after_help = "With no command, undula reads a script from standard input, or line by line on a terminal."
+    after_help = "With no command, undula is a REPL; it runs standard input as a script if that is not a terminal."
 )]
 pub struct Line {
     #[command(subcommand)]
@@ -28,25 +28,37 @@ pub struct Line {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run a script; `undula run FILE --help` shows its parameters
-    #[command(override_usage = "undula run FILE [--PARAMETER VALUE]...")]
-    Run { file: PathBuf },
+    /// Run a script or an installed recipe; `undula run FILE --help` shows its parameters
+    #[command(override_usage = "undula run [-i] FILE [--PARAMETER VALUE]...")]
+    Run {
+        file: PathBuf,
+        /// End in the REPL, with all that the script defined
+        #[arg(short)]
+        interactive: bool,
+    },
     /// Run a snippet and print its value
     Eval {
         #[arg(allow_hyphen_values = true)]
         code: String,
     },
     /// Run a built-in script: by default, a migration of a synthetic survey
-    #[command(override_usage = "undula demo [NAME] [--source] [--PARAMETER VALUE]...")]
+    #[command(override_usage = "undula demo [-i] [NAME] [--source] [--PARAMETER VALUE]...")]
     Demo {
         #[arg(default_value = "pstm")]
         name: String,
         /// Print the script instead
         #[arg(long)]
         source: bool,
+        /// End in the REPL, with all that the script defined
+        #[arg(short)]
+        interactive: bool,
     },
     /// Describe a data file
     Info { file: PathBuf },
+    /// Explain a function, a topic or a recipe; with no name, list them all
+    Doc { name: Option<String> },
+    /// Print a script that makes a shell complete undula's commands
+    Completions { shell: clap_complete::Shell },
     /// List the processors that can do the work
     Devices,
     /// Time the same work on the CPU, the GPU and both
@@ -99,9 +111,13 @@ impl Line {
                 None => rest.push(word),
             }
         }
+        // No script can have this flag, so it too may stand anywhere.
+        let runs_script = rest.first().is_some_and(|command| command == "run" || command == "demo");
+        let short_flags: Vec<OsString> =
+            rest.extract_if(.., |word| runs_script && word == "-i").take(1).collect();
         // `run --help FILE` asks about the script too.
-        if let [command, help, _] = &rest[..]
-            && (command == "run" || command == "demo")
+        if let [_, help, _] = &rest[..]
+            && runs_script
             && (help == "--help" || help == "-h")
         {
             rest.swap(1, 2);
@@ -117,7 +133,8 @@ impl Line {
             _ => rest.len(),
         };
         let parameters = rest.split_off(ours.min(rest.len()));
-        let mut line = Self { parameters, ..Self::try_parse_from(front.into_iter().chain(rest))? };
+        let mut line =
+            Self { parameters, ..Self::try_parse_from(front.into_iter().chain(rest).chain(short_flags))? };
         // clap would refuse a bad variable even when the flag replaces it.
         let variable = std::env::var("UNDULA_DEVICE").unwrap_or_default();
         if line.host.device.is_none() && !variable.is_empty() {
@@ -128,10 +145,17 @@ impl Line {
         super::screen::Graphics::chosen().map_err(|cause| clap::Error::raw(InvalidValue, cause + "\n"))?;
         Ok(line)
     }
+
+    pub fn is_interactive(&self) -> bool {
+        matches!(
+            self.command,
+            Some(Command::Run { interactive: true, .. } | Command::Demo { interactive: true, .. })
+        )
+    }
 }
 
 fn device(name: &str) -> Result<Device, &'static str> {
-    name.parse().map_err(|_| "choose auto, cpu, gpu or both")
+    Device::named(name).map_err(|_| "choose auto, cpu, gpu or both")
 }
 
 fn threads(text: &str) -> Result<u16, &'static str> {

@@ -1,30 +1,30 @@
 //! The `undula` command.
 
 mod bench;
+mod doc;
 mod line;
 mod parameters;
 mod recipe;
 mod repl;
+mod run;
 mod screen;
 mod terminal;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use console::style;
 
 use crate::error::{Error, ErrorKind};
 use crate::formats;
 use crate::runtime::{Runtime, Settings};
-use crate::script::{Diagnostic, Interpreter, Source, on_large_stack};
+use crate::script::{Diagnostic, Interpreter, Limits, Source, on_large_stack};
 use line::{Command, Line};
+use repl::Repl;
 use terminal::Terminal;
 
-const DEMOS: [(&str, &str); 4] = [
-    ("pstm", include_str!("../../scripts/pstm.rhai")),
-    ("coulomb", include_str!("../../scripts/coulomb.rhai")),
-    ("denoise", include_str!("../../scripts/denoise.rhai")),
-    ("spectrum", include_str!("../../scripts/spectrum.rhai")),
-];
 const INTERRUPTED: u8 = 130;
 
 /// Why a command did not do its work.
@@ -52,9 +52,9 @@ pub fn main() -> ExitCode {
         reporter: Some(terminal.clone()),
         ..Settings::default()
     });
-    stop_on_ctrl_c(runtime.clone());
+    let session = Session { runtime, terminal: terminal.clone(), is_interactive: Arc::default() };
+    stop_on_ctrl_c(session.clone());
 
-    let session = Session { runtime, terminal: terminal.clone() };
     let outcome = on_large_stack(|| session.execute(&line)).unwrap_or_else(|error| Err(error.into()));
     terminal.show_profile();
     let outcome = match terminal.output_failure() {
@@ -66,7 +66,7 @@ pub fn main() -> ExitCode {
         Ok(()) => 0,
         Err(Stop::Clap(error)) => error.exit(),
         Err(Stop::Failed(diagnostic)) => {
-            terminal.say(&diagnostic.to_string());
+            session.complain(&diagnostic);
             match diagnostic.error.kind {
                 ErrorKind::Failed | ErrorKind::BeyondGpu => 1,
                 ErrorKind::Usage => 2,
@@ -100,11 +100,12 @@ fn hush_mesa() {
     }
 }
 
-/// The first Ctrl-C lets the work clean up. The second does not wait.
-fn stop_on_ctrl_c(runtime: Runtime) {
+/// The first Ctrl-C lets the work clean up. The second does not wait, unless a session would be lost.
+fn stop_on_ctrl_c(session: Session) {
     // Without a handler, Ctrl-C still ends the process.
-    let _ = ctrlc::set_handler(move || match runtime.check_interrupt() {
-        Ok(()) => runtime.interrupt(),
+    let _ = ctrlc::set_handler(move || match session.runtime.check_interrupt() {
+        Ok(()) => session.runtime.interrupt(),
+        Err(_) if session.is_interactive.load(Ordering::Relaxed) => {}
         Err(_) => std::process::exit(INTERRUPTED.into()),
     });
 }
@@ -113,6 +114,7 @@ fn stop_on_ctrl_c(runtime: Runtime) {
 struct Session {
     runtime: Runtime,
     terminal: Arc<Terminal>,
+    is_interactive: Arc<AtomicBool>,
 }
 
 impl Session {
@@ -120,33 +122,30 @@ impl Session {
         if line.host.sandbox {
             self.runtime.confine(".".as_ref())?;
         }
-        let run = |source: &Source, usage: &str| self.run(source, usage, &line.parameters);
         let result = match &line.command {
-            None if io::stdin().is_terminal() => return Ok(repl::run(self)?),
-            None => run(&Source::from_reader("<stdin>", io::stdin())?, "undula").map(|_| None)?,
-            Some(Command::Run { file }) => {
-                self.runtime.allow_reading(file);
-                let source = Source::from_file(&self.runtime, file)?;
-                run(&source, &format!("undula run {}", file.display())).map(|_| None)?
+            None if io::stdin().is_terminal() => return Ok(Repl::new(self, self.interpreter()).run(None)?),
+            None => self.run(&Source::from_reader("<stdin>", io::stdin())?, "undula", line).map(|_| None)?,
+            Some(Command::Run { file, .. }) => {
+                let source = self.find_script(file, !line.host.no_sandbox)?;
+                self.run(&source, &format!("undula run {}", file.display()), line).map(|_| None)?
             }
-            Some(Command::Eval { code }) => run(&Source::new("<eval>", code), "undula eval CODE")?,
-            Some(Command::Demo { name, source }) => {
-                let Some((_, text)) = DEMOS.iter().find(|demo| demo.0 == name) else {
-                    let error = Error::unknown("demo", name, DEMOS.map(|demo| demo.0));
-                    return Err(Error { kind: ErrorKind::Usage, ..error }.into());
-                };
-                if *source {
-                    Some(text.trim_end().to_owned())
-                } else {
-                    run(&Source::new(&format!("{name}.rhai"), text), &format!("undula demo {name}"))
-                        .map(|_| None)?
-                }
+            Some(Command::Eval { code }) => {
+                let value = self.run(&Source::new("<eval>", code), "undula eval CODE", line)?;
+                value.map_or(Ok(None), |value| value.text())?
+            }
+            Some(Command::Demo { name, source: true, .. }) => {
+                Some(run::demo(name)?.text().trim_end().to_owned())
+            }
+            Some(Command::Demo { name, .. }) => {
+                self.run(&run::demo(name)?, &format!("undula demo {name}"), line).map(|_| None)?
             }
             Some(Command::Info { file }) => {
                 self.runtime.allow(file);
                 Some(formats::info(&self.runtime, file)?.trim_end().to_owned())
             }
             Some(Command::Devices) => Some(self.runtime.describe_devices()?.trim_end().to_owned()),
+            Some(Command::Doc { name }) => Some(doc::page(self, name.as_deref())?),
+            Some(Command::Completions { shell }) => Some(doc::completions(self, *shell)),
             Some(Command::Bench(bench)) => return bench.run(self),
             Some(Command::Recipe(recipe)) => return Ok(recipe.run(self)?),
         };
@@ -154,24 +153,13 @@ impl Session {
         Ok(())
     }
 
-    fn run(
-        &self,
-        source: &Source,
-        usage: &str,
-        words: &[std::ffi::OsString],
-    ) -> Result<Option<String>, Stop> {
-        let mut interpreter = self.interpreter();
-        let mut script = interpreter.compile(source)?;
-        let typed = parameters::set(&mut script, usage, words).map_err(Stop::Clap)?;
-        if self.runtime.is_confined() {
-            typed.iter().for_each(|text| self.runtime.allow(text.as_ref()));
-        }
-        Ok(interpreter.run(script)?)
+    fn complain(&self, diagnostic: &Diagnostic) {
+        self.terminal.say(&format!("{} {}", style("error:").for_stderr().red().bold(), diagnostic.text()));
     }
 
     fn interpreter(&self) -> Interpreter {
         let session = self.clone();
-        Interpreter::new(&self.runtime, move |text| session.print(text))
+        Interpreter::new(&self.runtime, Limits::default(), move |text| session.print(text))
     }
 
     /// Stops the work when nothing can receive its results.

@@ -59,6 +59,13 @@ pub fn locate(from: &Path, name: &str) -> Result<Option<Located>> {
     Ok(Some(Located { file: root.join(format!("{script}.rhai")), root }))
 }
 
+/// The installed recipe that has this file in it, if any has.
+pub fn holding(file: &Path) -> Option<Located> {
+    let file = std::fs::canonicalize(file).ok()?;
+    let (project, owner) = Project::around(file.parent()?)?;
+    Some(Located { root: project.store().join(owner?), file })
+}
+
 /// The recipes that a script in the folder `from` may name.
 pub fn names(from: &Path) -> Vec<String> {
     let scope = Scope::of(from).ok().flatten();

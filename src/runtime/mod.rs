@@ -15,7 +15,6 @@ pub mod simd;
 pub mod units;
 
 use std::collections::HashSet;
-use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -29,27 +28,37 @@ pub use report::{DeviceShare, Event, Progress, Reporter, Timing};
 
 /// Where operations run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Device {
     /// Whatever is fastest, and never a software adapter.
     #[default]
     Auto,
+    /// Never touches a GPU driver.
     Cpu,
+    /// Every operation that has a GPU kernel runs there, even on a software adapter.
     Gpu,
     /// Divisible work is shared by every GPU and the CPU.
     Both,
 }
 
-impl FromStr for Device {
-    type Err = Error;
+impl Device {
+    const NAMES: [(&str, Self); 4] =
+        [("auto", Self::Auto), ("cpu", Self::Cpu), ("gpu", Self::Gpu), ("both", Self::Both)];
 
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "auto" => Ok(Self::Auto),
-            "cpu" => Ok(Self::Cpu),
-            "gpu" => Ok(Self::Gpu),
-            "both" => Ok(Self::Both),
-            _ => Err(Error::unknown("device", name, ["auto", "cpu", "gpu", "both"])),
-        }
+    pub(crate) fn names() -> [&'static str; 4] {
+        Self::NAMES.map(|(name, _)| name)
+    }
+
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        let found = Self::NAMES.iter().find(|(known, _)| *known == name);
+        found.map(|&(_, device)| device).ok_or_else(|| Error::unknown("device", name, Self::names()))
+    }
+}
+
+/// As `--device` takes it.
+impl std::fmt::Display for Device {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(Self::NAMES.iter().find(|(_, device)| device == self).map_or("", |(name, _)| name))
     }
 }
 
@@ -60,6 +69,8 @@ pub struct Settings {
     pub threads: Option<usize>,
     /// Bytes of samples to hold at once; by default half of what the process may use.
     pub memory: Option<u64>,
+    /// Bytes of one array, when that is to be less than the process may use.
+    pub array_limit: Option<u64>,
     /// The largest GPU buffer to ask for, when that is less than the adapter allows.
     pub gpu_buffer_limit: Option<u64>,
     /// Receives notices, warnings, progress and timings; without one they are dropped.
@@ -150,12 +161,12 @@ impl Runtime {
 
     /// Bytes of samples that an operation may hold at once.
     pub fn memory(&self) -> u64 {
-        *self.0.memory.get_or_init(|| self.0.settings.memory.unwrap_or_else(|| self.allowed_memory() / 2))
+        *self.0.memory.get_or_init(|| self.0.settings.memory.unwrap_or_else(|| memory::allowed() / 2))
     }
 
-    /// Bytes that the machine, cgroup or Slurm job allows: the bound on anything that cannot stream.
+    /// Bytes that the machine, cgroup or Slurm job allows, or the host: the bound on anything that cannot stream.
     pub fn allowed_memory(&self) -> u64 {
-        memory::allowed()
+        memory::allowed().min(self.0.settings.array_limit.unwrap_or(u64::MAX))
     }
 
     /// Asks the running operation to stop. Any thread may call it.

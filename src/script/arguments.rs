@@ -26,6 +26,10 @@ impl Argument {
         Self { name: name.into(), value: value.flatten() }
     }
 
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Marked as bad usage, so that the function's signature becomes its hint.
     pub fn mismatch(&self, expected: &str) -> Error {
         let found = number(&self.value).map_or_else(|| kind(&self.value).to_owned(), |_| text(&self.value));

@@ -8,7 +8,8 @@ use rhai::{
 };
 
 use super::arguments::{Argument, Options};
-use super::{Host, show};
+use super::interpreter::Host;
+use super::show;
 use crate::array::Array;
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::runtime::Runtime;
@@ -20,16 +21,15 @@ pub const INDEX_SET: &str = "index$set$";
 
 pub type Outcome = Result<Dynamic, Box<EvalAltResult>>;
 
-#[cfg_attr(not(test), expect(dead_code, reason = "only the reference page reads the titles"))]
 pub struct Topic {
     pub title: &'static str,
     pub functions: &'static [Function],
     pub properties: &'static [Property],
 }
 
-#[cfg_attr(not(test), expect(dead_code, reason = "only the reference page reads docs and examples"))]
 pub struct Function {
-    /// As in `pad(list, length, [value])`, where brackets mark what may be left out. The options are not listed.
+    /// As in `pad(list, length, [value])`, where brackets mark what may be left out.
+    /// `[options]` is written only by a function that tells them from its arguments itself.
     pub signature: &'static str,
     pub doc: &'static str,
     pub options: &'static [OptionDoc],
@@ -55,7 +55,6 @@ impl Owner {
 }
 
 /// A value's read-only `.name`.
-#[cfg_attr(not(test), expect(dead_code, reason = "only the reference page reads docs"))]
 pub struct Property {
     pub owner: Owner,
     pub name: &'static str,
@@ -127,11 +126,15 @@ impl Function {
 
     /// The signature as users see it.
     pub fn usage(&self) -> String {
-        match (self.options, self.parameters().count()) {
-            ([], _) => self.signature.to_owned(),
+        match (self.has_trailing_options(), self.parameters().count()) {
+            (false, _) => self.signature.to_owned(),
             (_, 0) => self.signature.replace(')', "[options])"),
             _ => self.signature.replace(')', ", [options])"),
         }
+    }
+
+    fn has_trailing_options(&self) -> bool {
+        !self.options.is_empty() && !self.signature.ends_with("[options])")
     }
 
     fn parameters(&self) -> impl Iterator<Item = &'static str> + use<> {
@@ -141,7 +144,7 @@ impl Function {
     pub fn register(&'static self, module: &mut Module, host: &Arc<Host>) {
         let names: Arc<[&str]> = self.parameters().map(|name| name.trim_matches(['[', ']'])).collect();
         let required = self.parameters().filter(|name| !name.starts_with('[')).count();
-        let arities = required..=names.len() + usize::from(!self.options.is_empty());
+        let arities = required..=names.len() + usize::from(self.has_trailing_options());
         let untyped = arities.map(|arity| vec![TypeId::of::<Dynamic>(); arity]);
         let typed = self.replaces.iter().map(|types| types.iter().map(|id| id()).collect());
         for types in untyped.chain(typed) {
@@ -174,7 +177,7 @@ impl Function {
         let mut options = Options::default();
         let surplus = values.len() > names.len();
         let ends_in_map = values.len() > required && values.last().is_some_and(|last| last.is_map());
-        if !self.options.is_empty()
+        if self.has_trailing_options()
             && (surplus || ends_in_map)
             && let Some(last) = values.split_off_last_mut()
         {
@@ -265,7 +268,7 @@ pub fn add_native(
         body(context.expect("registered with a context"), values)
     });
     // Rhai keeps constants away from a function that is not pure.
-    let (has_context, is_pure, is_volatile) = (true, name != INDEX_SET && name != "push", true);
+    let (has_context, is_pure, is_volatile) = (true, ![INDEX_SET, "push", "replace"].contains(&name), true);
     let function = match access {
         Access::Copy => RhaiFunc::Pure { func, has_context, is_pure, is_volatile },
         Access::InPlace => RhaiFunc::Method { func, has_context, is_pure, is_volatile },

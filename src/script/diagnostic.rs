@@ -16,13 +16,24 @@ pub struct Diagnostic {
     pub error: Error,
     /// Whether more text could still make the script whole.
     pub incomplete: bool,
+    pub place: Option<Box<Place>>,
     /// The lines between the message and the hint.
     excerpt: String,
+    /// How far the script's own top level had run, if it had begun.
+    pub(super) reached: Option<Position>,
+}
+
+/// Lines and columns count from 1.
+#[derive(Debug)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
 }
 
 impl From<Error> for Diagnostic {
     fn from(error: Error) -> Self {
-        Self { error, incomplete: false, excerpt: String::new() }
+        Self { error, incomplete: false, place: None, excerpt: String::new(), reached: None }
     }
 }
 
@@ -33,17 +44,37 @@ impl Diagnostic {
             Some(quote) => quoted(quote, source, place),
             None => place.and_then(|place| excerpt(source, place, None)),
         };
-        Self { excerpt: excerpt.unwrap_or_default(), ..error.into() }
+        let place =
+            place.map(|(line, column)| Box::new(Place { file: source.name().to_owned(), line, column }));
+        Self { place, excerpt: excerpt.unwrap_or_default(), ..error.into() }
     }
 
-    /// Adds the calls that led here, innermost first.
-    pub(super) fn called_from(mut self, source: &Source, mut calls: Vec<(String, Position)>) -> Self {
-        calls.dedup();
-        for (function, position) in calls.iter().take(MOST_CALLERS) {
-            if let (Some(line), Some(column)) = (position.line(), position.position()) {
-                let _ =
-                    write!(self.excerpt, "\n  in {function}, called at {}:{line}:{column}", source.name());
-            }
+    /// All but the word "error".
+    pub fn text(&self) -> String {
+        let hint = self.error.hint.as_ref().map(|hint| format!("\nhint: {}", hint.replace('\n', "\n      ")));
+        format!("{}{}{}", self.error.message, self.excerpt, hint.unwrap_or_default())
+    }
+
+    /// Adds the calls that led here, innermost first: each function, and where it was called.
+    pub(super) fn called_from(self, mut calls: Vec<(String, &Source, Position)>) -> Self {
+        calls.dedup_by(|a, b| (&a.0, a.2) == (&b.0, b.2));
+        calls.iter().take(MOST_CALLERS).fold(self, |diagnostic, (function, source, position)| {
+            diagnostic.with_place(&format!("in {function}, called"), source, *position)
+        })
+    }
+
+    pub(super) fn imported_at(mut self, source: &Source, position: Position) -> Self {
+        // More text at the prompt cannot mend another file, and none of the importing script has run.
+        (self.incomplete, self.reached) = (false, None);
+        if self.excerpt.matches("\n  imported at ").count() >= MOST_CALLERS {
+            return self;
+        }
+        self.with_place("imported", source, position)
+    }
+
+    fn with_place(mut self, what: &str, source: &Source, position: Position) -> Self {
+        if let (Some(line), Some(column)) = (position.line(), position.position()) {
+            let _ = write!(self.excerpt, "\n  {what} at {}:{line}:{column}", source.name());
         }
         self
     }
@@ -51,8 +82,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "error: {}{}", self.error.message, self.excerpt)?;
-        self.error.hint.iter().try_for_each(|hint| write!(f, "\nhint: {}", hint.replace('\n', "\n      ")))
+        write!(f, "error: {}", self.text())
     }
 }
 

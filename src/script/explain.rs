@@ -1,12 +1,14 @@
 //! Rhai's errors in our words, with hints.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use rhai::{Dynamic, EvalAltResult, LexError, ParseError, ParseErrorType, Position, Token};
 
+use super::compiler::{Parsed, shown};
+use super::help::{Entry, Home};
 use super::show::{self, kind_named};
 use super::tokens::{self, Tokens};
-use super::{Diagnostic, Interpreter, Script, Source, bindings, habits, limits};
+use super::{Diagnostic, Interpreter, Source, bindings, habits, limits, outline};
 use crate::error::{Error, nearest};
 
 /// An error found by the parser. `tokens` are those that it had read.
@@ -38,12 +40,21 @@ pub fn syntax(error: &ParseError, tokens: &Tokens, source: &Source) -> Diagnosti
         }
         _ => place.and_then(|index| spelling_hint(tokens, index)),
     };
+    let is_in_chain = |index: usize| *tokens::at(tokens, index.wrapping_sub(2)) == Token::Period;
+    let hint = match tokens.iter().rposition(|(token, _)| *token == Token::DoubleColon) {
+        Some(index) if is_in_chain(index) => {
+            Some("an imported function is a method by its own name, as in t.clean()")
+        }
+        _ => hint,
+    };
     let lacks_semicolon = matches!(&**cause, ParseErrorType::MissingToken(token, _) if token == ";");
     if let Some(hint) = hint.or(lacks_semicolon.then_some("end the statement before this with ;")) {
         error = error.hint(hint);
     }
     let mut diagnostic = Diagnostic::at(error, source, if at_end { end } else { *position });
-    diagnostic.incomplete = at_end || unterminated && source.text().matches('`').count() % 2 == 1;
+    let ends_in_doc = matches!(tokens.last(), Some((Token::Comment(_), _)));
+    diagnostic.incomplete =
+        at_end || ends_in_doc || unterminated && source.text().matches('`').count() % 2 == 1;
     diagnostic
 }
 
@@ -106,32 +117,58 @@ fn spelling_hint(tokens: &Tokens, index: usize) -> Option<&'static str> {
     })
 }
 
-/// An error in a running script.
-pub fn failure(mut cause: EvalAltResult, interpreter: &Interpreter, script: &Script) -> Diagnostic {
-    let source = &script.source;
-    let mut calls = Vec::new();
+/// An error that arose while the statements of `file` ran.
+pub fn failure(mut cause: EvalAltResult, interpreter: &Interpreter, file: &Arc<Parsed>) -> Diagnostic {
+    // From the outside in: each call, and the file that it is written in.
+    let (mut calls, mut file) = (Vec::new(), file);
     while let EvalAltResult::ErrorInFunctionCall(name, _, inner, position) = cause {
-        let name = if name.starts_with("anon$") { "a closure".to_owned() } else { format!("`{name}`") };
-        calls.push((name, position));
-        cause = *inner;
+        let callee = interpreter.compiler.origin(&name, inner.position()).unwrap_or(file);
+        calls.push((name, file, position));
+        (cause, file) = (*inner, callee);
     }
-    calls.reverse();
-    let mut position = calls.iter().fold(cause.position(), |found, (_, call)| found.or_else(*call));
+    let mut position = cause.position();
     // Rhai gives this error no place.
     if matches!(cause, EvalAltResult::ErrorDataRace(..)) {
-        position = tokens::method_whose_closure_uses_its_receiver(&script.tokens).unwrap_or(position);
+        position = tokens::method_whose_closure_uses_its_receiver(&file.tokens).unwrap_or(position);
     }
-    let error = reword(cause, interpreter, source);
-    Diagnostic::at(error, source, position).called_from(source, calls)
+    let reached = calls.first().map_or(position, |call| call.2);
+    let mut error = reword(cause, interpreter, file);
+
+    // A bad option, and anything that fails inside a built-in, is the caller's to mend.
+    let is_built_in = |file| interpreter.compiler.library.holds(file);
+    let bad_option = error.message.strip_prefix("with_defaults: ").filter(|_| !calls.is_empty());
+    let mut is_callers = bad_option.is_some();
+    error.message = bad_option.map_or_else(|| error.message.clone(), String::from);
+    while (is_callers || is_built_in(file) || position.is_none())
+        && let Some((name, caller, call)) = calls.pop()
+    {
+        if (is_callers || is_built_in(file)) && !is_built_in(caller) {
+            error = error.within(shown(&name));
+        }
+        (file, position, is_callers) = (caller, call, false);
+    }
+    let calls =
+        calls.into_iter().rev().filter(|call| !is_built_in(call.1)).map(|(name, caller, position)| {
+            let name = if name.starts_with("anon$") {
+                "a closure".to_owned()
+            } else {
+                format!("`{}`", shown(&name))
+            };
+            (name, &caller.source, position)
+        });
+    let mut diagnostic = Diagnostic::at(error, &file.source, position).called_from(calls.collect());
+    diagnostic.reached = Some(reached);
+    diagnostic
 }
 
-fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Source) -> Error {
+fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, file: &Parsed) -> Error {
     use EvalAltResult::*;
-    let position = cause.take_position();
+    let source = &file.source;
+    cause.clear_position();
     match cause {
         ErrorRuntime(value, _) | ErrorTerminated(value, _) => thrown(value),
-        ErrorFunctionNotFound(call, _) => wrong_call(&call, interpreter),
-        ErrorVariableNotFound(name, _) => unknown_variable(&name, interpreter, source),
+        ErrorFunctionNotFound(call, _) => wrong_call(&call, interpreter, file),
+        ErrorVariableNotFound(name, _) => unknown_variable(shown(&name), interpreter, file),
         ErrorPropertyNotFound(name, _) => {
             let error = Error::new(format!("this map has no `{name}`"));
             match nearest(&name, words(source).filter(|word| *word != name)) {
@@ -171,15 +208,16 @@ fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, source: &Source) 
         ErrorArrayBounds(length, index, _) => {
             Error::new(format!("index {index} is outside a list of length {length}"))
         }
-        ErrorModuleNotFound(name, _) if line_at(source, position).contains("import") => {
-            Error::new(format!("cannot import `{name}`: a script is one file"))
-                .hint("copy the functions that you need into this script")
+        ErrorModuleNotFound(name, _) => {
+            let aliases = interpreter.imports.iter().filter_map(|import| import.alias.as_deref());
+            let error = Error::unknown("module", &name, aliases);
+            Error { hint: error.hint.or(Some(format!("write import \"{name}\" as {name}; first"))), ..error }
         }
-        ErrorModuleNotFound(name, _) => Error::new(format!("unknown module `{name}`")),
-        ErrorStackOverflow(_) => {
-            Error::new(format!("calls are nested more than {} deep", limits::CALL_DEPTH))
-                .hint("look for a function that calls itself without end")
-        }
+        ErrorStackOverflow(_) => Error::new(format!(
+            "calls are nested more than {} deep",
+            interpreter.compiler.engine.max_call_levels()
+        ))
+        .hint("look for a function that calls itself without end"),
         ErrorDataRace(..) => Error::new("a closure uses the value that its method was called on")
             .hint("write the call as f(value, ..) rather than value.f(..)"),
         other => Error::new(sentence(&other.to_string())),
@@ -197,8 +235,9 @@ fn thrown(value: Dynamic) -> Error {
 }
 
 /// `call` is as in "migrate (traces, i64)".
-fn wrong_call(call: &str, interpreter: &Interpreter) -> Error {
+fn wrong_call(call: &str, interpreter: &Interpreter, file: &Parsed) -> Error {
     let (name, types) = call.split_once(" (").unwrap_or((call, ")"));
+    let name = shown(name);
     let types = types.strip_suffix(')').unwrap_or(types).split(", ").filter(|name| !name.is_empty());
     let types: Vec<&str> = types.map(kind_named).collect();
     if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
@@ -211,11 +250,15 @@ fn wrong_call(call: &str, interpreter: &Interpreter) -> Error {
     if name.starts_with("anon$") {
         return Error::new("this closure takes another number of arguments than it is given");
     }
-    let known = signatures(interpreter);
-    let forms: Vec<&str> = known.iter().filter(|form| form.0 == name).map(|form| form.1.as_str()).collect();
+    let known: Vec<Entry> = Entry::of_file(file, Home::Own).chain(interpreter.entries()).collect();
+    let named: Vec<&Entry> = known.iter().filter(|entry| entry.name == name).collect();
+    let mut forms: Vec<String> = Vec::new();
+    for usage in named.iter().map(|entry| entry.usage()) {
+        forms.extend((!forms.contains(&usage)).then_some(usage));
+    }
     if forms.is_empty() {
         // Ours come first, and so win a tie.
-        let error = Error::unknown("function", name, known.iter().map(|form| form.0.as_str()));
+        let error = Error::unknown("function", name, known.iter().map(|entry| entry.name.as_str()));
         return if interpreter.scope.get(name).is_some_and(|value| value.flatten_clone().is_fnptr()) {
             error.hint(format!("call a closure as {name}.call(..)"))
         } else if bindings::properties().any(|property| property.name == name) {
@@ -228,54 +271,47 @@ fn wrong_call(call: &str, interpreter: &Interpreter) -> Error {
     }
     let given = if types.is_empty() { "no arguments".to_owned() } else { format!("({})", types.join(", ")) };
     // Otherwise the hint for `to_int(a)` would be to call it as to_int(x).
-    let is_of_numbers = forms.iter().all(|form| form[name.len()..].starts_with("(x"));
-    let is_ours = bindings::functions().any(|function| function.name() == name)
-        || interpreter.functions.iter_functions().any(|function| function.name == name);
+    let is_of_numbers =
+        named.iter().all(|it| it.home == Home::Rhai && it.signature[name.len()..].starts_with("(x"));
     Error::new(format!("`{name}` cannot be called with {given}")).hint(match name {
         "print" => "put the values in one string, as in print(`${a} and ${b}`)".to_owned(),
         "contains" if types.first() == Some(&show::ARRAY) => "write any(a == x)".to_owned(),
-        _ if is_of_numbers && !is_ours && types.contains(&show::ARRAY) => {
+        _ if is_of_numbers && types.contains(&show::ARRAY) => {
             format!("`{name}` takes plain numbers; write a.to_list().map(|x| ..) to call it on each")
+        }
+        _ if named.iter().all(|entry| matches!(entry.home, Home::Imported(_))) => {
+            format!("call it as {}\nor as a method of its first argument", forms.join("\nor "))
         }
         _ => format!("call it as {}", forms.join("\nor ")),
     })
 }
 
-/// The name and signature of every function: the script's, ours, then Rhai's.
-fn signatures(interpreter: &Interpreter) -> Vec<(String, String)> {
-    let own = interpreter.functions.iter_functions();
-    let own = own.map(|own| (own.name.to_owned(), format!("{}({})", own.name, own.params.join(", "))));
-    let ours = bindings::functions().map(|function| (function.name().to_owned(), function.usage()));
-    let stock = interpreter.engine.collect_fn_metadata(
-        None,
-        |function| {
-            let (name, described) = (&function.metadata.name, &function.metadata.params_info);
-            let parameters = described.iter().map(|text| text.split(':').next().unwrap_or_default());
-            let parameters = parameters.map(|name| if name == "array" { "list" } else { name });
-            let signature = format!("{name}({})", parameters.collect::<Vec<_>>().join(", "));
-            (described.len() == function.metadata.num_params).then(|| (name.to_string(), signature))
-        },
-        true,
-    );
-    let mut seen = BTreeSet::new();
-    let all = own.chain(ours).chain(BTreeSet::from_iter(stock));
-    all.filter(|(name, signature)| rhai::is_valid_identifier(name) && seen.insert(signature.clone()))
-        .collect()
-}
-
-fn unknown_variable(name: &str, interpreter: &Interpreter, source: &Source) -> Error {
+fn unknown_variable(name: &str, interpreter: &Interpreter, file: &Parsed) -> Error {
     let error = Error::new(format!("unknown variable `{name}`"));
-    let outside = interpreter.scope.iter_raw().find(|variable| variable.0 == name);
-    let functions = signatures(interpreter);
+    let (source, tokens) = (&file.source, &file.tokens);
+    // Whether a variable of that name outside the function is a constant. A recipe's are not in the scope.
+    let declaration = |start: usize| match tokens::at(tokens, start) {
+        word @ (Token::Let | Token::Const) if tokens::identifier(tokens, start + 1) == Some(name) => {
+            Some(*word == Token::Const)
+        }
+        _ => None,
+    };
+    let outside = match interpreter.compiler.is_recipe(file) {
+        true => outline::statements(tokens).iter().find_map(|statement| declaration(statement.start)),
+        false => interpreter.scope.is_constant(name),
+    };
     error.hint(match outside {
-        Some((_, true, _)) => format!("a function reaches the constant as global::{name}"),
+        Some(true) => format!("a function reaches the constant as global::{name}"),
         Some(_) => format!("a function sees only its arguments, so pass `{name}` to it"),
         None if name.starts_with("global::") => "global:: reaches only a top-level const".to_owned(),
         None if let Some(hint) = habits::instead_of_variable(name) => hint.to_owned(),
-        None if functions.iter().any(|function| function.0 == name) => {
+        None if interpreter.entries().iter().any(|entry| entry.name == name) => {
             format!("`{name}` is a function; to make a variable, write let {name} = ..")
         }
-        None => match nearest(name, words(source).filter(|word| *word != name)) {
+        None => match nearest(
+            name,
+            interpreter.variable_names().chain(words(source)).filter(|word| *word != name),
+        ) {
             Some(near) => format!("did you mean `{near}`?"),
             None => format!("make it with let {name} = .."),
         },
@@ -284,7 +320,7 @@ fn unknown_variable(name: &str, interpreter: &Interpreter, source: &Source) -> E
 
 fn unknown_property(name: &str, owner: &str, interpreter: &Interpreter) -> Error {
     let error = Error::new(format!("{} has no property `{name}`", kind_named(owner)));
-    if signatures(interpreter).iter().any(|function| function.0 == name) {
+    if interpreter.entries().iter().any(|entry| entry.name == name) {
         return error.hint(format!("`{name}` is a function: write .{name}()"));
     }
     let known = bindings::properties().filter(|property| property.owner.kind == kind_named(owner));
@@ -295,10 +331,6 @@ fn unknown_property(name: &str, owner: &str, interpreter: &Interpreter) -> Error
 fn words(source: &Source) -> impl Iterator<Item = &str> {
     let words = source.text().split(|c: char| !c.is_alphanumeric() && c != '_');
     words.filter(|word| word.len() > 1 && word.starts_with(char::is_alphabetic))
-}
-
-fn line_at(source: &Source, position: Position) -> &str {
-    position.line().and_then(|number| source.text().lines().nth(number - 1)).unwrap_or_default()
 }
 
 /// One of Rhai's own messages, in the form of ours.

@@ -1,54 +1,101 @@
 //! What stops a script that would otherwise exhaust the stack or the memory, or never end.
 
 use std::sync::Mutex;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use rhai::{Dynamic, Engine, EvalAltResult, Position};
+use rhai::{Dynamic, Engine, EvalAltResult, FnPtr, Position, Scope};
 
 use crate::error::{Error, Result, bail};
 use crate::runtime::{Runtime, lock, units};
 
-pub const CALL_DEPTH: usize = 500;
+const CALL_DEPTH: usize = 500;
 pub const NESTING: usize = 200;
+pub const IMPORT_DEPTH: usize = 100;
 /// Of one list or map, with those inside it.
 pub const ITEMS: usize = 4_000_000;
 pub const TEXT_BYTES: usize = 128 << 20;
 /// Enough for [`CALL_DEPTH`] calls that are each nested [`NESTING`] deep. Only what is used takes memory.
 const STACK_BYTES: usize = 512 << 20;
 
+/// What an embedding program may set lower.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub call_depth: usize,
+    /// Steps of the interpreter in one run.
+    pub operations: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { call_depth: CALL_DEPTH, operations: u64::MAX }
+    }
+}
+
 /// Runs `work` on a thread whose stack holds the deepest script that the limits allow.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    on_large_stack_within(Duration::MAX, || {}, work)
+}
+
+/// The same, calling `stop` if the work has not ended in `time`.
+pub fn on_large_stack_within<T: Send>(
+    time: Duration,
+    stop: impl FnOnce(),
+    work: impl FnOnce() -> T + Send,
+) -> Result<T> {
+    let (alive, ended) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().name("script".into()).stack_size(STACK_BYTES);
-        let thread = thread.spawn_scoped(scope, work);
+        let thread = thread.spawn_scoped(scope, move || {
+            let _alive = alive;
+            work()
+        });
         let thread =
             thread.map_err(|cause| Error::new(format!("cannot start the script's thread: {cause}")))?;
-        thread.join().map_err(|_| Error::new("undula itself failed").hint("please report the lines above"))
+        if ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
+            stop();
+        }
+        thread.join().map_err(|_| Error::panicked())
     })
 }
 
-pub fn apply(engine: &mut Engine, runtime: &Runtime) {
-    engine.set_max_call_levels(CALL_DEPTH).set_max_expr_depths(NESTING, NESTING);
-    let runtime = runtime.clone();
-    engine.on_progress(move |_| runtime.check_interrupt().err().map(Dynamic::from));
+impl Limits {
+    pub(super) fn apply(self, engine: &mut Engine, runtime: &Runtime) {
+        engine.set_max_call_levels(self.call_depth.min(CALL_DEPTH)).set_max_expr_depths(NESTING, NESTING);
+        let (runtime, most) = (runtime.clone(), self.operations);
+        engine.on_progress(move |done| {
+            let spent = || Error::new(format!("the script took more than {most} operations"));
+            runtime.check_interrupt().err().or_else(|| (done > most).then(spent)).map(Dynamic::from)
+        });
+    }
+}
 
-    // Rhai's own size limits measure a list at every call on it, which makes a loop of `push` quadratic.
-    // Variables are measured now and then instead, in at most a fifth of the time.
-    let next_audit = Mutex::new(Instant::now());
-    #[expect(deprecated, reason = "Rhai marks its volatile interface so; the version is pinned")]
-    engine.on_var(move |_, _, context| {
-        let (now, mut next_audit) = (Instant::now(), lock(&next_audit));
-        if now >= *next_audit {
-            for (name, _, value) in context.scope().iter_raw() {
-                Size::default().add(value, 0).map_err(|error| {
+/// Rhai's own size limits measure a list at every call on it, which makes a loop of `push` quadratic.
+/// Variables are measured now and then instead, in at most a fifth of the time.
+pub struct Audit(Mutex<Instant>);
+
+impl Audit {
+    pub fn new() -> Self {
+        Self(Mutex::new(Instant::now()))
+    }
+
+    pub fn if_due(&self, scope: &Scope) -> Result<(), Box<EvalAltResult>> {
+        let (now, mut due) = (Instant::now(), lock(&self.0));
+        if now >= *due {
+            for (name, _, value) in scope.iter_raw() {
+                check_value(value).map_err(|error| {
                     let error = error.within(format_args!("`{name}`"));
                     EvalAltResult::ErrorTerminated(Dynamic::from(error), Position::NONE)
                 })?;
             }
-            *next_audit = now + (5 * now.elapsed()).max(Duration::from_millis(5));
+            *due = now + (5 * now.elapsed()).max(Duration::from_millis(5));
         }
-        Ok(None)
-    });
+        Ok(())
+    }
+}
+
+pub fn check_value(value: &Dynamic) -> Result<()> {
+    Size::default().add(value, 0)
 }
 
 pub fn check_items(count: usize) -> Result<()> {
@@ -92,6 +139,10 @@ impl Size {
             self.add_items(list.iter(), depth)
         } else if let Ok(map) = value.as_map_ref() {
             self.add_items(map.values(), depth)
+        } else if let Some(function) = value.read_lock::<FnPtr>() {
+            // What a closure captures is measured as a variable, and may be the closure itself.
+            let curried: Vec<&Dynamic> = function.iter_curry().filter(|it| !it.is_shared()).collect();
+            self.add_items(curried.into_iter(), depth)
         } else {
             self.text += value.as_immutable_string_ref().map_or(0, |text| text.len());
             check_text(self.text)

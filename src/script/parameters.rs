@@ -4,6 +4,8 @@ use std::fmt;
 
 use rhai::{Dynamic, Token};
 
+use super::Diagnostic;
+use super::compiler::{Definition, Parsed};
 use super::tokens::{self, Located, Tokens};
 use crate::error::{Error, Result, bail};
 
@@ -57,6 +59,22 @@ impl Setting {
         }
     }
 
+    /// As it is written in a script.
+    pub(super) fn literal(&self) -> String {
+        match self {
+            Self::Text(text) => {
+                let escaped = |c: char| match c {
+                    '"' | '\\' => format!("\\{c}"),
+                    _ if c.is_control() => format!("\\u{:04x}", u32::from(c)),
+                    _ => c.to_string(),
+                };
+                format!("\"{}\"", text.chars().map(escaped).collect::<String>())
+            }
+            Self::List(_) => format!("[{self}]"),
+            _ => self.to_string(),
+        }
+    }
+
     pub(super) fn to_value(&self) -> Dynamic {
         match self {
             Self::Integer(value) => (*value).into(),
@@ -80,21 +98,37 @@ impl fmt::Display for Setting {
     }
 }
 
-pub fn find(tokens: &Tokens) -> Result<Vec<Parameter>, Located> {
+/// The parameters of a file, unless `param` is one of its `own` functions.
+pub fn of(file: &Parsed, own: &[Definition]) -> Result<Vec<Parameter>, Diagnostic> {
+    if own.iter().any(|function| function.name == "param") {
+        return Ok(Vec::new());
+    }
+    find(&file.tokens).map_err(|(error, position)| Diagnostic::at(error, &file.source, position))
+}
+
+fn find(tokens: &Tokens) -> Result<Vec<Parameter>, Located> {
     let mut parameters: Vec<Parameter> = Vec::new();
     let mut open = Vec::new();
     for (index, (token, position)) in tokens.iter().enumerate() {
         match tokens::nesting(token) {
-            1 => open.push(token),
+            1 => open.push(*token == Token::LeftBrace && !is_main_block(tokens, index)),
             -1 => drop(open.pop()),
-            _ if tokens::callee(tokens, index) == Some("param") => {
-                let found = declaration(tokens, index, open.contains(&&Token::LeftBrace), &parameters);
+            _ if tokens::callee(tokens, index) == Some("param")
+                && *tokens::before(tokens, index) != Token::DoubleColon =>
+            {
+                let found = declaration(tokens, index, open.contains(&true), &parameters);
                 parameters.push(found.map_err(|error| (error.within("param"), *position))?);
             }
             _ => {}
         }
     }
     Ok(parameters)
+}
+
+/// Whether the brace at `index` is that of `if is_main() {`.
+fn is_main_block(tokens: &Tokens, index: usize) -> bool {
+    *tokens::at(tokens, index.wrapping_sub(3)) == Token::If
+        && tokens::callee(tokens, index - 2) == Some("is_main")
 }
 
 fn declaration(tokens: &Tokens, index: usize, in_block: bool, earlier: &[Parameter]) -> Result<Parameter> {

@@ -4,12 +4,14 @@ use std::any::{TypeId, type_name as rust_name};
 use std::fmt::Write;
 use std::ops::Range;
 
-use rhai::{Dynamic, Engine, FloatWrapper, Module};
+use rhai::{Dynamic, Engine, FloatWrapper, FnPtr, Module};
 
 use super::catalogue::{Access, add_native};
+use super::compiler::shown;
 use super::stepped::SteppedRange;
 use crate::array::Array;
 use crate::array::kernel::Kernel;
+use crate::runtime::units::counted;
 use crate::traces::Traces;
 
 pub const ARRAY: &str = "an array";
@@ -27,9 +29,13 @@ pub fn name_types(engine: &mut Engine) {
 }
 
 pub fn register(module: &mut Module) {
-    for owner in
-        [TypeId::of::<Array>(), TypeId::of::<Traces>(), TypeId::of::<Kernel>(), TypeId::of::<SteppedRange>()]
-    {
+    for owner in [
+        TypeId::of::<Array>(),
+        TypeId::of::<Traces>(),
+        TypeId::of::<Kernel>(),
+        TypeId::of::<SteppedRange>(),
+        TypeId::of::<FnPtr>(),
+    ] {
         for name in ["print", "debug", "to_string", "to_debug"] {
             add_native(module, name, &[owner], Access::Copy, |_, values| Ok(text(values[0]).into()));
         }
@@ -67,6 +73,22 @@ pub fn text(value: &Dynamic) -> String {
     value.as_immutable_string_ref().map_or_else(|_| quoted(value), |text| text.to_string())
 }
 
+/// One line, for which nothing is computed.
+pub fn brief(value: &Dynamic) -> String {
+    fn is_short<'a>(mut items: impl ExactSizeIterator<Item = &'a Dynamic>) -> bool {
+        items.len() <= 8 && items.all(|item| !(item.is_variant() || item.is_array() || item.is_map()))
+    }
+    if let Some(array) = value.read_lock::<Array>().filter(|array| !array.shape().is_empty()) {
+        array.heading()
+    } else if let Some(list) = value.as_array_ref().ok().filter(|list| !is_short(list.iter())) {
+        format!("a list of {}", counted(list.len(), "item"))
+    } else if let Some(map) = value.as_map_ref().ok().filter(|map| !is_short(map.values())) {
+        format!("a map with {}", counted(map.len(), "key"))
+    } else {
+        quoted(value).lines().take(1).collect()
+    }
+}
+
 fn quoted(value: &Dynamic) -> String {
     fn joined(items: impl ExactSizeIterator<Item = String>) -> String {
         let count = items.len();
@@ -97,6 +119,12 @@ fn quoted(value: &Dynamic) -> String {
         format!("{:?}", *range)
     } else if let Some(range) = value.read_lock::<SteppedRange>() {
         range.to_string()
+    } else if let Some(function) = value.read_lock::<FnPtr>() {
+        if function.is_anonymous() {
+            "a closure".to_owned()
+        } else {
+            format!("Fn({})", shown(function.fn_name()))
+        }
     } else if value.is_variant() {
         kind(value).to_owned()
     } else if value.is_unit() {

@@ -1,13 +1,16 @@
 //! Rhai's own library, and those of its functions that would mislead here.
 
 use std::any::TypeId;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use rhai::packages::{self, Package};
-use rhai::{Dynamic, EvalAltResult, Map, Module, Position};
+use rhai::{Dynamic, EvalAltResult, ImmutableString, Map, Module, Position};
 
 use super::arguments::to_list;
 use super::catalogue::{Access, add_native};
-use super::show;
+use super::interpreter::Host;
+use super::{limits, show};
 use crate::array::Array;
 use crate::error::{Result, bail};
 use crate::traces::Traces;
@@ -25,7 +28,7 @@ pub fn functions() -> Module {
     module
 }
 
-pub fn register_replacements(module: &mut Module) {
+pub fn register_replacements(module: &mut Module, host: &Arc<Host>) {
     // Rhai takes a comparison that gives a mask for false. `in` calls `contains`.
     for sought in [TypeId::of::<Array>(), TypeId::of::<Traces>()] {
         for name in ["contains", "index_of"] {
@@ -36,11 +39,32 @@ pub fn register_replacements(module: &mut Module) {
         }
     }
     // Rhai's makes the number the script's value, so the shell would see success.
-    add_native(module, "exit", &[TypeId::of::<i64>()], Access::Copy, |_, values| match values[0].as_int() {
-        Ok(0) => Err(EvalAltResult::Exit(Dynamic::UNIT, Position::NONE).into()),
-        _ => bail!("the script called exit({})", values[0];
-            hint: "a script that fails has status 1; to say why, write throw \"the reason\""),
-    });
+    for types in [&[][..], &[TypeId::of::<i64>()]] {
+        let host = host.clone();
+        add_native(module, "exit", types, Access::Copy, move |_, values| {
+            if let Some(status) = values.first().filter(|status| status.as_int() != Ok(0)) {
+                bail!("the script called exit({status})";
+                    hint: "a script that fails has status 1; to say why, write throw \"the reason\"");
+            }
+            host.has_exited.store(true, Ordering::Relaxed);
+            Err(EvalAltResult::Exit(Dynamic::UNIT, Position::NONE).into())
+        });
+    }
+    // Rhai's can square a string's length before any audit sees it.
+    for sought in [TypeId::of::<ImmutableString>(), TypeId::of::<char>()] {
+        let types = [TypeId::of::<ImmutableString>(), sought, TypeId::of::<ImmutableString>()];
+        add_native(module, "replace", &types, Access::InPlace, |_, values| {
+            let [text, old, new] = [0, 1, 2].map(|index| values[index].to_string());
+            let count = text.matches(&old).count();
+            limits::check_text(
+                (text.len() - count * old.len()).saturating_add(count.saturating_mul(new.len())),
+            )?;
+            if let Some(mut place) = values[0].write_lock::<ImmutableString>().filter(|_| !text.is_empty()) {
+                *place = text.replace(&old, &new).into();
+            }
+            Ok(Dynamic::UNIT)
+        });
+    }
     // Rhai's writes the name of the Rust type for a value that it does not know.
     add_native(module, "to_json", &[TypeId::of::<Map>()], Access::Copy, |_, values| {
         make_plain(values[0])?;

@@ -1,14 +1,16 @@
 //! Scripts that follow one another, as on a terminal. The language itself is tested through the binary.
 
-use super::{Diagnostic, Interpreter, Source, on_large_stack};
+use super::{Diagnostic, Interpreter, Limits, Source, on_large_stack};
 use crate::runtime::Runtime;
 
 /// The outcome of each entry, in one interpreter.
 fn enter<const N: usize>(entries: [&str; N]) -> [Result<Option<String>, Diagnostic>; N] {
     let session = || {
-        let mut interpreter = Interpreter::new(&Runtime::default(), |_| {});
+        let mut interpreter = Interpreter::new(&Runtime::default(), Limits::default(), |_| {});
         entries.map(|entry| {
-            interpreter.compile(&Source::new("<input>", entry)).and_then(|script| interpreter.run(script))
+            interpreter
+                .compile(&Source::new("<input>", entry))
+                .and_then(|script| Ok(interpreter.run(&script)?.text()?))
         })
     };
     on_large_stack(session).unwrap()
@@ -38,7 +40,7 @@ fn a_function_reaches_the_constants_of_earlier_entries() {
 fn an_error_in_an_earlier_entry_shows_that_line() {
     let [.., last] = enter(["1\n", "fn broken(x) {\n    x / 0\n}\n", "not ) parsed\n", "broken(1)\n"]);
     let text = last.unwrap_err().to_string();
-    assert!(text.contains("3 |     x / 0") && text.contains("called at <input>:5:1"), "{text}");
+    assert!(text.contains("2 |     x / 0") && text.contains("called at <input>:1:1"), "{text}");
 }
 
 #[test]

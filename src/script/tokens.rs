@@ -12,8 +12,8 @@ use crate::runtime::lock;
 
 pub type Tokens = [(Token, Position)];
 pub type Located = (Error, Position);
-/// New names for identifiers, by their place among the tokens.
-pub type Renames = HashMap<usize, String>;
+/// Tokens for the parser to read in place of others, by their place.
+pub type Renames = HashMap<usize, Token>;
 
 /// Stands between the lexer and the parser.
 #[derive(Clone, Default)]
@@ -31,9 +31,9 @@ impl Tap {
         #[expect(deprecated, reason = "Rhai marks its volatile interface so; the version is pinned")]
         engine.on_parse_token(move |token, position, _| {
             let Some(pass) = &mut *lock(&shared.0) else { return token };
-            let name = pass.renames.remove(&pass.seen.len());
+            let other = pass.renames.remove(&pass.seen.len());
             pass.seen.push((token.clone(), position));
-            name.map_or(token, |name| Token::Identifier(Box::new(name.into())))
+            other.unwrap_or(token)
         });
         tap
     }
@@ -62,12 +62,16 @@ pub fn before(tokens: &Tokens, index: usize) -> &Token {
     at(tokens, index.wrapping_sub(1))
 }
 
-/// The name of the function that the token at `index` calls or defines.
-pub fn callee(tokens: &Tokens, index: usize) -> Option<&str> {
-    match (at(tokens, index), at(tokens, index + 1)) {
-        (Token::Identifier(name), Token::LeftParen | Token::Unit) => Some(name.as_str()),
+pub fn identifier(tokens: &Tokens, index: usize) -> Option<&str> {
+    match at(tokens, index) {
+        Token::Identifier(name) => Some(name.as_str()),
         _ => None,
     }
+}
+
+/// The name of the function that the token at `index` calls or defines.
+pub fn callee(tokens: &Tokens, index: usize) -> Option<&str> {
+    identifier(tokens, index).filter(|_| matches!(at(tokens, index + 1), Token::LeftParen | Token::Unit))
 }
 
 /// Refuses what compiles but does not mean what it says in mathematics.
@@ -117,7 +121,7 @@ fn is_exponent_after_point(tokens: &Tokens, point: usize) -> bool {
 }
 
 /// Whether a minus sign after this token subtracts. After `}` it may start a statement.
-fn ends_value(token: &Token) -> bool {
+pub fn ends_value(token: &Token) -> bool {
     use Token::*;
     matches!(
         token,
@@ -163,7 +167,7 @@ fn operand_end(tokens: &Tokens, mut index: usize) -> usize {
 }
 
 /// The index after one token, or after the bracket that closes it.
-fn group_end(tokens: &Tokens, start: usize) -> usize {
+pub fn group_end(tokens: &Tokens, start: usize) -> usize {
     let mut depth = 0;
     let closes = |(token, _): &(Token, Position)| {
         depth += nesting(token);

@@ -33,7 +33,7 @@ fn holds(case: &str, run: &Run) -> bool {
     let expected = |tag| case.lines().filter_map(move |line| line.strip_prefix(tag));
     let after = |label| run.err.split_once(label).map_or("", |(_, rest)| rest);
     let message = after("error: ").lines().next().unwrap_or_default();
-    let leaks_rust = ["undula::", "rhai::", "alloc::", "core::", "ImmutableString"];
+    let leaks_rust = ["undula::", "rhai::", "alloc::", "core::", "ImmutableString", "__of_file", "anon$"];
     run.status == Some(expected("// error: ").count().min(1) as i32)
         && expected("// error: ").all(|text| message.contains(text))
         && expected("// hint: ").all(|text| after("\nhint: ").contains(text))

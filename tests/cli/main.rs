@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod commands;
+mod help;
+mod imports;
 mod kernels;
 mod language;
 mod migration;
@@ -11,6 +13,8 @@ mod provenance;
 #[cfg(unix)]
 mod pty;
 mod recipes;
+#[cfg(unix)]
+mod repl;
 mod sandbox;
 #[cfg(unix)]
 mod screen;
@@ -39,6 +43,16 @@ impl Folder {
     fn with(name: &str, contents: impl AsRef<[u8]>) -> Self {
         let folder = Self::new();
         std::fs::write(folder.path(name), contents).unwrap();
+        folder
+    }
+
+    /// Each file in the folders that its name asks for.
+    fn with_files(files: &[(&str, &str)]) -> Self {
+        let folder = Self::new();
+        for (name, text) in files {
+            std::fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+            std::fs::write(folder.path(name), text).unwrap();
+        }
         folder
     }
 

@@ -129,10 +129,12 @@ pub const TOPIC: Topic = Topic {
         Function {
             signature: "pad(array, width, [options])",
             doc: "Adds margins, whose `width` is a number, `[before, after]`, or such a pair for each axis. \
-                  The option `mode` fills them: `\"constant\"` (the default), `\"edge\"`, `\"reflect\"`, \
-                  `\"symmetric\"` or `\"wrap\"`. The option `constant_values` is 0 unless given, in the forms of \
-                  `width`. Samples keep their coordinates.\n\n\
+                  Samples keep their coordinates.\n\n\
                   `pad(list, length, item)` is a new list or string, lengthened to `length` by repeating `item`.",
+            options: &[
+                ["mode", "`\"constant\"`", "or `\"edge\"`, `\"reflect\"`, `\"symmetric\"` or `\"wrap\"`"],
+                ["constant_values", "0", "what fills constant margins, in the forms of `width`"],
+            ],
             example: r#"assert_close(pad(arange(1, 4), [2, 1], #{ mode: "reflect" }), [3, 2, 1, 2, 3, 2]);
                 assert(pad([1], 3, 0) == [1, 0, 0]);"#,
             replaces: &[
@@ -141,7 +143,6 @@ pub const TOPIC: Topic = Topic {
                 &[TEXT, INTEGER, TypeId::of::<char>],
             ],
             body: pad,
-            ..Function::PLAIN
         },
         Function {
             signature: "roll(array, shift)",

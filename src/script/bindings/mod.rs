@@ -23,8 +23,8 @@ use std::sync::Arc;
 
 use rhai::Module;
 
-use super::Host;
 use super::catalogue::{Function, Property, Topic};
+use super::interpreter::Host;
 
 pub const TOPICS: &[Topic] = &[
     seismic::TOPIC,

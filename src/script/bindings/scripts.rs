@@ -4,11 +4,11 @@ use std::any::TypeId;
 use std::time::{Duration, Instant};
 
 use num_complex::Complex64;
-use rhai::Dynamic;
+use rhai::{Dynamic, Map};
 
 use crate::array::Scalar;
 use crate::error::{Error, Result, bail};
-use crate::runtime::{lock, units};
+use crate::runtime::{Device, lock, units};
 use crate::script::arguments::Argument;
 use crate::script::catalogue::{Call, Function, Topic};
 use crate::script::{Setting, show};
@@ -28,11 +28,31 @@ pub const TOPIC: Topic = Topic {
             ..Function::PLAIN
         },
         Function {
+            signature: "is_main()",
+            doc: "Whether this file is the one that was run, and not one that was imported. A recipe's own tests, \
+                  and the parameters that only they need, go in `if is_main() { .. }`; see [recipes](recipes.md).",
+            example: "fn twice(x) { 2 * x }
+                if is_main() { assert(twice(2) == 4); }",
+            // The linker gives imported files another.
+            body: |_| Ok(true.into()),
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "with_defaults(options, defaults)",
+            doc: "The map `defaults`, with each entry of `options` that is not `()` in its place. An option that has \
+                  no default is an error. Help and completion take a function's options from this call, and their \
+                  meanings from a comment after each.",
+            example: "fn scaled(x, options) { x * options.with_defaults(#{ gain: 2 }).gain }
+                assert(3.scaled() == 6 && 3.scaled(#{ gain: 10 }) == 30);",
+            body: with_defaults,
+            ..Function::PLAIN
+        },
+        Function {
             signature: "set_device(name)",
             doc: "Runs later operations on `\"auto\"`, `\"cpu\"`, `\"gpu\"` or `\"both\"`; see [devices](devices.md).",
             example: r#"set_device("cpu");"#,
             body: |call| {
-                call.runtime.set_device(call.next().choice()?);
+                call.runtime.set_device(Device::named(&call.next().text()?)?);
                 Ok(Dynamic::UNIT)
             },
             ..Function::PLAIN
@@ -70,9 +90,23 @@ fn param(call: &mut Call) -> Result<Dynamic> {
     let name = call.next().text()?;
     let parameters = lock(&call.host.parameters);
     let value = parameters.iter().find(|known| known.name == name).and_then(|known| known.value.as_ref());
-    let missing =
-        || Error::new(format!("`{name}` has no value")).hint("give it a default, or use `undula run`");
+    let hint =
+        "give it a default, or use `undula run`; in a file that is imported, put it in if is_main() { .. }";
+    let missing = || Error::new(format!("`{name}` has no value")).hint(hint);
     value.map(Setting::to_value).ok_or_else(missing)
+}
+
+fn with_defaults(call: &mut Call) -> Result<Dynamic> {
+    let map =
+        |it: Argument| it.get::<Map>().ok_or_else(|| it.mismatch("a map").hint("write #{ name: value }"));
+    let (given, mut all) = (map(call.next())?, map(call.next())?);
+    for (name, value) in given {
+        if !all.contains_key(&name) {
+            return Err(Error::unknown("option", &name, all.keys().map(|key| key.as_str())));
+        }
+        all.extend((!value.is_unit()).then_some((name, value)));
+    }
+    Ok(all.into())
 }
 
 fn sleep(call: &mut Call) -> Result<Dynamic> {

@@ -140,3 +140,52 @@ assert_close(1, 1.0 / 0);
 // --- assert_close on shapes
 assert_close(ones([2, 1]), ones(2));
 // error: the shape is [2, 1], not [2]
+
+// --- a last parameter named options may be left out
+fn scaled(x, options) { x * options.with_defaults(#{ gain: 2 }).gain }
+fn count(opts) { opts.len() }
+assert(scaled(1) == 2 && 1.scaled() == 2 && 1.scaled(#{ gain: 3 }) == 3 && 1.scaled(#{ gain: () }) == 2);
+assert(count() == 0);
+1.scaled(#{ gian: 3 })
+// error: scaled: unknown option `gian`
+// hint: did you mean `gain`?
+// at: scaled
+
+// --- a closure's parameters are not arguments
+fn sum(a, f) { f.call(a, 1) }
+assert(sum(1, |a, b| a + b,) == 2 && 1.sum(|a, b| a | b) == 1 && sum([1 | 2, 4]) == 7);
+
+// --- a variable may have a function's name
+fn max(max) { let sum = max; #{ max: sum }.max }
+fn sum(list) { list.map(max) }
+fn later() { [[1]].map(|list| list.map(last)) }
+fn last(x) { -x }
+let sum = 2;
+assert(sum([sum]) == [2] && later() == [[-1]] && Fn("max").call(3) == 3);
+print(max);
+// prints: Fn(max)
+
+// --- the library keeps its own functions, whatever the script defines
+fn norm(a, b) { "mine" }
+fn count_of(a) { "mine" }
+fn ptp(a) { "mine" }
+assert(rms([2, -2]) == 2 && [3].rms() == 3 && ptp(1) == "mine" && ptp([1, 4], #{}) == 3);
+
+// --- an error in the library is shown at the call
+[1, 2].rms(#{ axis: 3 })
+// error: rms: norm:
+// at: rms
+
+// --- the library's own refusals too
+polyfit([1, 2], [1, 2], 2)
+// error: polyfit: the degree must be
+// at: polyfit
+
+// --- a wrong call of a library function lists its signature
+polyval(1)
+// error: `polyval` cannot be called with (an integer)
+// hint: polyval(coefficients, x)
+
+// --- the library's private functions are its own
+count_of(1)
+// error: unknown function `count_of`

@@ -48,3 +48,18 @@ zeros([1e6, 1e6, 1e3])
 let list = [];
 for i in 0..200000 { list.push(i); }
 assert(list.len() == 200000);
+
+// --- a string that squares
+let text = "aa";
+loop { text.replace("a", text); }
+// error: 128 MiB of text at most
+
+// --- replace otherwise works as in Rhai
+let text = "a-b-c";
+text.replace("-", "+-"); text.replace('-', ""); text.replace("c", 'é'); text.replace('a', 'A');
+assert(text == "A+b+é");
+
+// --- a function that curries itself
+let f = Fn("abs");
+loop { f = f.curry(f); }
+// error: at most

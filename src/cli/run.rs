@@ -1,0 +1,85 @@
+//! `undula run`, `eval` and `demo`: finding a script, and giving it its parameters.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::line::Line;
+use super::repl::Repl;
+use super::{Session, Stop, parameters};
+use crate::error::{Error, ErrorKind, Result, nearest};
+use crate::recipes;
+use crate::script::{Interpreter, Script, Source, Value};
+
+const DEMOS: [(&str, &str); 4] = [
+    ("pstm", include_str!("../../scripts/pstm.rhai")),
+    ("coulomb", include_str!("../../scripts/coulomb.rhai")),
+    ("denoise", include_str!("../../scripts/denoise.rhai")),
+    ("spectrum", include_str!("../../scripts/spectrum.rhai")),
+];
+
+pub fn demo_names() -> [&'static str; DEMOS.len()] {
+    DEMOS.map(|(name, _)| name)
+}
+
+pub fn demo(name: &str) -> Result<Source> {
+    let unknown = || Error { kind: ErrorKind::Usage, ..Error::unknown("demo", name, demo_names()) };
+    let (_, text) = DEMOS.iter().find(|demo| demo.0 == name).ok_or_else(unknown)?;
+    Ok(Source::new(&format!("{name}.rhai"), text))
+}
+
+impl Session {
+    /// The file of this name, or else the installed recipe, or else the file with `.rhai` added.
+    /// With `confines_recipes`, an installed recipe turns the sandbox on.
+    pub(super) fn find_script(&self, name: &Path, confines_recipes: bool) -> Result<Source> {
+        let (runtime, here) = (&self.runtime, Path::new("."));
+        let installed = match name.to_str() {
+            _ if name.is_file() => recipes::holding(name),
+            Some(text) => recipes::locate(here, text)?,
+            None => None,
+        };
+        if let Some(recipe) = installed {
+            if confines_recipes {
+                runtime.confine(here)?;
+            }
+            runtime.allow_reading(&recipe.root);
+            return Source::from_real_path(runtime, &recipe.file);
+        }
+        let extended = name.with_added_extension("rhai");
+        let file = if !name.is_file() && extended.is_file() { &extended } else { name };
+        runtime.allow_reading(file);
+        Source::from_file(runtime, file).map_err(|error| {
+            let recipes = if file.exists() { Vec::new() } else { recipes::names(here) };
+            match nearest(&name.to_string_lossy(), recipes.iter().map(String::as_str)) {
+                Some(near) => error.hint(format!("did you mean the recipe `{near}`?")),
+                None => error,
+            }
+        })
+    }
+
+    /// `usage` is how the script was asked for, and `words` are its parameters.
+    pub(super) fn prepare(
+        &self,
+        interpreter: &mut Interpreter,
+        source: &Source,
+        usage: &str,
+        words: &[OsString],
+    ) -> Result<Script, Stop> {
+        let mut script = interpreter.compile(source)?;
+        let typed = parameters::set(&mut script, usage, words).map_err(Stop::Clap)?;
+        if self.runtime.is_confined() {
+            typed.iter().for_each(|text| self.runtime.allow(text.as_ref()));
+        }
+        Ok(script)
+    }
+
+    /// Gives the script's last value, unless the line asks for the REPL to follow it.
+    pub(super) fn run(&self, source: &Source, usage: &str, line: &Line) -> Result<Option<Value>, Stop> {
+        let mut interpreter = self.interpreter();
+        let script = self.prepare(&mut interpreter, source, usage, &line.parameters)?;
+        if line.is_interactive() {
+            Repl::new(self, interpreter).run(Some(script))?;
+            return Ok(None);
+        }
+        Ok(Some(interpreter.run_last(&script)?))
+    }
+}

@@ -1,0 +1,299 @@
+//! Runs scripts one after another, each seeing the variables, functions and imports of those before it.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use rhai::{AST, Dynamic, Engine, EvalContext, FnPtr, Module, Scope};
+
+use super::compiler::{Compiler, Constants, Definition, Import, MAIN, Names, Parsed, Recipe};
+use super::limits::{self, Audit, Limits};
+use super::{
+    Diagnostic, Parameter, Setting, Source, Value, bindings, explain, numbers, parameters, show, stepped,
+    stock,
+};
+use crate::error::{Error, Result, bail};
+use crate::runtime::{Provenance, Runtime, lock};
+
+/// Use it inside [`super::on_large_stack`].
+pub struct Interpreter {
+    pub(super) compiler: Compiler,
+    pub(super) host: Arc<Host>,
+    pub(super) scope: Scope<'static>,
+    pub(super) imports: Vec<Import>,
+    /// The scripts whose functions still stand, oldest first.
+    definers: Vec<Arc<Parsed>>,
+    constants: Constants,
+}
+
+/// What native functions can reach.
+pub struct Host {
+    pub runtime: Runtime,
+    pub parameters: Mutex<Vec<Parameter>>,
+    /// Random arrays made so far without a seed.
+    pub draws: AtomicU64,
+    pub has_exited: AtomicBool,
+}
+
+/// A script that has passed every check that can be made without running it.
+pub struct Script {
+    /// Each holds its default until the host sets it.
+    pub parameters: Vec<Parameter>,
+    /// The entries that led to this one, for the record in the files that it writes.
+    pub preamble: String,
+    pub(super) parsed: Arc<Parsed>,
+    pub(super) imports: Vec<Import>,
+    linked: AST,
+}
+
+impl Script {
+    /// The script's `//!` comment.
+    pub fn doc(&self) -> String {
+        self.parsed.doc()
+    }
+
+    /// From names and values as they are typed.
+    pub fn set_parameters(&mut self, given: &[(&str, &str)]) -> Result<()> {
+        for &(name, text) in given {
+            let Some(parameter) = self.parameters.iter_mut().find(|parameter| parameter.name == name) else {
+                return Err(Error::unknown(
+                    "parameter",
+                    name,
+                    self.parameters.iter().map(|it| it.name.as_str()),
+                ));
+            };
+            let value =
+                parameter.value.as_ref().map_or(Ok(Setting::Text(text.into())), |it| it.parse_like(text));
+            parameter.value =
+                Some(value.map_err(|cause| Error::new(format!("`{name}` is `{text}`: {cause}")))?);
+        }
+        match self.parameters.iter().find(|parameter| parameter.value.is_none()) {
+            Some(Parameter { name, help, .. }) => bail!("the parameter `{name}` is missing"; hint: "{help}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Interpreter {
+    /// `print` receives each line that a script prints.
+    pub fn new(
+        runtime: &Runtime,
+        limits: Limits,
+        print: impl Fn(&str) + Clone + Send + Sync + 'static,
+    ) -> Self {
+        let (parameters, draws, has_exited) = Default::default();
+        let host = Arc::new(Host { runtime: runtime.clone(), parameters, draws, has_exited });
+        let mut engine = Engine::new_raw();
+        // Fast operators would go round our arithmetic.
+        engine.set_fast_operators(false).set_fail_on_invalid_map_property(true);
+        engine.on_print(print.clone()).on_debug(move |text, _, _| print(text));
+        limits.apply(&mut engine, runtime);
+        let audit = Audit::new();
+        #[expect(deprecated, reason = "Rhai marks its volatile interface so; the version is pinned")]
+        engine.on_var(move |name, place, context| {
+            audit.if_due(context.scope())?;
+            Ok(if place == 0 { function_as_value(name, &context) } else { None })
+        });
+        show::name_types(&mut engine);
+
+        // A later module wins over an earlier one.
+        engine.register_global_module(stock::functions().into());
+        let mut ours = Module::new();
+        stock::register_replacements(&mut ours, &host);
+        numbers::register(&mut ours);
+        stepped::register(&mut ours);
+        show::register(&mut ours);
+        bindings::register(&mut ours, &host);
+        engine.register_global_module(ours.into());
+
+        let (scope, imports, definers, constants) = Default::default();
+        Self { compiler: Compiler::new(runtime, engine), host, scope, imports, definers, constants }
+    }
+
+    /// Whether the text is no script, but more text could make it one.
+    pub fn is_incomplete(&self, text: &str) -> bool {
+        self.compiler.parse(&Source::new("", text)).is_err_and(|diagnostic| diagnostic.incomplete)
+    }
+
+    /// Reads the script and what it imports. Nothing runs, and nothing is defined.
+    pub fn compile(&mut self, source: &Source) -> Result<Script, Diagnostic> {
+        let parsed = self.compiler.parse(source)?;
+        let imports = self.compiler.imports_of(&parsed)?;
+        let earlier = self.definitions().map(|(_, definition)| definition);
+        let earlier = earlier.filter(|old| !parsed.definitions.iter().any(|new| new.replaces(old)));
+        let own: Vec<Definition> = earlier.chain(&parsed.definitions).cloned().collect();
+        let names = Names {
+            file: MAIN,
+            own: &own,
+            imports: &[&self.imports[..], &imports].concat(),
+            constants: &self.constants,
+            is_variable: &|name| self.scope.contains(name),
+        };
+        let linked = self.compiler.link(&parsed, &names)?;
+        Ok(Script {
+            parameters: parameters::of(&parsed, &own)?,
+            preamble: String::new(),
+            parsed,
+            imports,
+            linked,
+        })
+    }
+
+    /// Runs a script that no other will follow, and gives its last value.
+    pub fn run_last(&mut self, script: &Script) -> Result<Value, Diagnostic> {
+        self.host.has_exited.store(false, Ordering::Relaxed);
+        self.host.runtime.set_provenance(self.provenance(script));
+        self.run_imports(&script.parsed, &script.imports)?;
+        if self.has_exited() {
+            return Ok(Value(Dynamic::UNIT));
+        }
+        self.define(script);
+        *lock(&self.host.parameters) = script.parameters.clone();
+        self.constants.begin();
+        let ast = self.compiler.functions.merge(&script.linked);
+        let outcome = self.compiler.engine.eval_ast_with_scope(&mut self.scope, &ast);
+        outcome.map(Value).map_err(|error| explain::failure(*error, self, &script.parsed))
+    }
+
+    pub fn run(&mut self, script: &Script) -> Result<Value, Diagnostic> {
+        let outcome = self.run_last(script);
+        self.settle();
+        outcome
+    }
+
+    /// Whether the last script called `exit`.
+    pub fn has_exited(&self) -> bool {
+        self.host.has_exited.load(Ordering::Relaxed)
+    }
+
+    pub fn variable(&self, name: &str) -> Option<Value> {
+        self.scope.get(name).map(|value| Value(value.flatten_clone()))
+    }
+
+    pub fn required_variable(&self, name: &str) -> Result<Value> {
+        self.variable(name).ok_or_else(|| Error::unknown("variable", name, self.variable_names()))
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: Value) {
+        let _ = self.scope.remove::<Dynamic>(name);
+        self.scope.push(name, value.0);
+    }
+
+    pub(super) fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.scope.iter_raw().map(|(name, ..)| name)
+    }
+
+    /// The user's functions, with the scripts that they are in.
+    pub(super) fn definitions(&self) -> impl Iterator<Item = (&Arc<Parsed>, &Definition)> {
+        let mut seen = HashSet::new();
+        let all =
+            self.definers.iter().rev().flat_map(|file| file.definitions.iter().map(move |it| (file, it)));
+        all.filter(move |(_, it)| seen.insert((&it.name, it.parameters.len())))
+    }
+
+    /// Each file runs once, after those that it imports.
+    fn run_imports(&self, importer: &Parsed, imports: &[Import]) -> Result<(), Diagnostic> {
+        for Import { recipe, index, .. } in imports {
+            if !recipe.has_run.load(Ordering::Relaxed) && !self.has_exited() {
+                let outcome =
+                    self.run_imports(&recipe.parsed, &recipe.imports).and_then(|()| self.run_recipe(recipe));
+                outcome.map_err(|fault| fault.imported_at(&importer.source, importer.tokens[*index].1))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_recipe(&self, recipe: &Recipe) -> Result<(), Diagnostic> {
+        if self.has_exited() {
+            return Ok(());
+        }
+        *lock(&self.host.parameters) = recipe.parameters.clone();
+        recipe.constants.begin();
+        let (mut scope, ast) = (Scope::new(), self.compiler.functions.merge(&recipe.linked));
+        let outcome = self.compiler.engine.eval_ast_with_scope::<Dynamic>(&mut scope, &ast);
+        let value = |name: &String| Some((name.clone(), scope.get(name)?.flatten_clone()));
+        recipe.constants.end(recipe.exports.values().filter_map(value).collect());
+        recipe.has_run.store(outcome.is_ok(), Ordering::Relaxed);
+        outcome.map(drop).map_err(|error| explain::failure(*error, self, &recipe.parsed))
+    }
+
+    /// Keeps a script's functions and imports for those that follow.
+    fn define(&mut self, script: &Script) {
+        for import in &script.imports {
+            self.imports.retain(|old| old.label() != import.label());
+            self.imports.push(Import { index: 0, ..import.clone() });
+        }
+        if !script.parsed.definitions.is_empty() {
+            self.definers.push(script.parsed.clone());
+            let standing: HashSet<_> = self.definitions().map(|(file, _)| Arc::as_ptr(file)).collect();
+            self.definers.retain(|file| standing.contains(&Arc::as_ptr(file)));
+        }
+        if !script.parsed.definitions.is_empty() || !script.imports.is_empty() {
+            self.relink(Some(&script.parsed));
+        }
+        self.compiler.adopt(&script.linked, &script.parsed);
+    }
+
+    /// Lets earlier functions call what has been defined since, as they would in one file.
+    pub(super) fn relink(&mut self, except: Option<&Arc<Parsed>>) {
+        let own: Vec<Definition> = self.definitions().map(|(_, definition)| definition.clone()).collect();
+        let (imports, constants, is_variable) = (&self.imports[..], &self.constants, &|_: &str| false);
+        let names = Names { file: MAIN, own: &own, imports, constants, is_variable };
+        for file in self.definers.iter().filter(|file| !except.is_some_and(|it| Arc::ptr_eq(it, file))) {
+            // One that no longer links keeps the meaning that it had.
+            if let Ok(linked) = self.compiler.link(file, &names) {
+                self.compiler.adopt(&linked, file);
+            }
+        }
+    }
+
+    /// Frees the variables that newer ones hide, and any that is too large for the next script to start.
+    fn settle(&mut self) {
+        let all: Vec<_> = std::mem::take(&mut self.scope).into_iter().collect();
+        let newest: BTreeMap<String, Dynamic> =
+            all.into_iter().map(|(name, value, _)| (name, value)).collect();
+        for (name, value) in newest {
+            match limits::check_value(&value) {
+                Ok(()) => drop(self.scope.push_dynamic(name, value)),
+                Err(_) => self.host.runtime.warn(format!("`{name}` grew past a limit, and has been dropped")),
+            }
+        }
+        let constants = self.scope.iter_raw().filter(|(_, is_constant, _)| *is_constant);
+        self.constants
+            .end(constants.map(|(name, _, value)| (name.to_owned(), value.flatten_clone())).collect());
+    }
+
+    fn provenance(&self, script: &Script) -> Provenance {
+        fn gather<'a>(imports: &'a [Import], found: &mut Vec<&'a Arc<Recipe>>) {
+            for Import { recipe, .. } in imports {
+                if !found.iter().any(|other| Arc::ptr_eq(other, recipe)) {
+                    found.push(recipe);
+                    gather(&recipe.imports, found);
+                }
+            }
+        }
+        let (source, mut recipes) = (&script.parsed.source, Vec::new());
+        [&self.imports, &script.imports].into_iter().for_each(|imports| gather(imports, &mut recipes));
+        let value = |it: &Parameter| Some((it.name.clone(), it.value.as_ref()?.to_string()));
+        let sources = recipes.iter().map(|recipe| &recipe.parsed.source);
+        Provenance {
+            script: source.name().to_owned(),
+            text: match &script.preamble[..] {
+                "" => source.original().clone(),
+                preamble => [preamble, source.text()].concat().into(),
+            },
+            parameters: script.parameters.iter().filter_map(value).collect(),
+            imports: sources.map(|source| (source.name().to_owned(), source.original().clone())).collect(),
+        }
+    }
+}
+
+/// Rhai finds a function by its bare name too, but inside a closure only one that is defined above it.
+fn function_as_value(name: &str, context: &EvalContext) -> Option<Dynamic> {
+    let is_function =
+        || context.iter_namespaces().flat_map(Module::iter_script_fn_info).any(|function| function.2 == name);
+    (!context.scope().contains(name) && is_function())
+        .then(|| FnPtr::new(name).ok())
+        .flatten()
+        .map(Dynamic::from)
+}
