@@ -54,6 +54,11 @@ pub mod cli;
 #[cfg(test)]
 mod testing;
 
+/// Keeps the manual's example true.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;
+
 pub use engine::{Builder, Engine, Error, ErrorKind, Interrupter, Message};
 pub use runtime::Device;
 pub use script::value::{FromValue, Function, IntoValue, Value};

@@ -105,6 +105,13 @@ impl Array {
         Layout { view, axes: self.axes.clone() }
     }
 
+    /// The address and size of the values that it keeps in memory, unless they are yet to be computed.
+    pub fn storage(&self) -> Option<(usize, usize)> {
+        let state = self.source.state();
+        let bytes = self.source.count() * self.dtype().size();
+        (state.host.is_some() || state.pages.is_some()).then(|| (Arc::as_ptr(&self.source).addr(), bytes))
+    }
+
     pub fn dtype(&self) -> DType {
         self.source.dtype
     }

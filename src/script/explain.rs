@@ -98,6 +98,9 @@ fn spelling_hint(tokens: &Tokens, index: usize) -> Option<&'static str> {
             "take a list's items one at a time, as in let x = pair[0];"
         }
         (Some(Token::LeftParen), Token::Comma) => "a shape or any other tuple is a list, as in [2, 3]",
+        (_, Token::Period) if tokens::identifier(tokens, index + 1).is_some() || index == 0 => {
+            "a method follows its value, as in ans.sum(), and a decimal point follows a digit, as in 0.5"
+        }
         (_, Token::Period) => "a decimal point needs a digit before it, as in 0.5",
         (_, Token::Reserved(symbol)) if symbol.starts_with('#') => "a comment starts with //",
         (_, Token::Identifier(word)) if ["and", "or"].contains(&word.as_str()) => {
@@ -164,10 +167,18 @@ pub fn failure(mut cause: EvalAltResult, interpreter: &Interpreter, file: &Arc<P
 fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, file: &Parsed) -> Error {
     use EvalAltResult::*;
     let source = &file.source;
-    cause.clear_position();
+    let position = cause.take_position();
     match cause {
         ErrorRuntime(value, _) | ErrorTerminated(value, _) => thrown(value),
         ErrorFunctionNotFound(call, _) => wrong_call(&call, interpreter, file),
+        ErrorVariableNotFound(name, _) if is_assigned(&file.tokens, position) => {
+            let error = unknown_variable(&name, interpreter, file);
+            let is_guess = |hint: &&String| hint.starts_with("did you mean");
+            match error.hint.as_ref().filter(is_guess).cloned() {
+                Some(guess) => error.hint(format!("make it with let {name} = .., or {guess}")),
+                None => error,
+            }
+        }
         ErrorVariableNotFound(name, _) => unknown_variable(shown(&name), interpreter, file),
         ErrorPropertyNotFound(name, _) => {
             let error = Error::new(format!("this map has no `{name}`"));
@@ -222,6 +233,10 @@ fn reword(mut cause: EvalAltResult, interpreter: &Interpreter, file: &Parsed) ->
             .hint("write the call as f(value, ..) rather than value.f(..)"),
         other => Error::new(sentence(&other.to_string())),
     }
+}
+
+fn is_assigned(tokens: &Tokens, name: Position) -> bool {
+    tokens.windows(2).any(|pair| pair[0].1 == name && pair[1].0 == Token::Equals)
 }
 
 /// What a script threw, or a native function's own error.

@@ -1,13 +1,15 @@
 //! What stops a script that would otherwise exhaust the stack or the memory, or never end.
 
+use std::collections::HashSet;
 use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use rhai::{Dynamic, Engine, EvalAltResult, FnPtr, Position, Scope};
 
+use crate::array::Array;
 use crate::error::{Error, Result, bail};
-use crate::runtime::{Runtime, lock, units};
+use crate::runtime::{Runtime, lock, memory, units};
 
 const CALL_DEPTH: usize = 500;
 pub const NESTING: usize = 200;
@@ -125,6 +127,9 @@ pub fn check_text(bytes: usize) -> Result<()> {
 struct Size {
     items: usize,
     text: usize,
+    /// Where the values of its arrays are, as many may share them.
+    storage: HashSet<usize>,
+    array_bytes: usize,
 }
 
 impl Size {
@@ -139,6 +144,11 @@ impl Size {
             self.add_items(list.iter(), depth)
         } else if let Ok(map) = value.as_map_ref() {
             self.add_items(map.values(), depth)
+        } else if let Some(array) = value.read_lock::<Array>() {
+            array
+                .storage()
+                .filter(|_| depth > 0)
+                .map_or(Ok(()), |(place, bytes)| self.add_storage(place, bytes))
         } else if let Some(function) = value.read_lock::<FnPtr>() {
             // What a closure captures is measured as a variable, and may be the closure itself.
             let curried: Vec<&Dynamic> = function.iter_curry().filter(|it| !it.is_shared()).collect();
@@ -147,6 +157,16 @@ impl Size {
             self.text += value.as_immutable_string_ref().map_or(0, |text| text.len());
             check_text(self.text)
         }
+    }
+
+    fn add_storage(&mut self, place: usize, bytes: usize) -> Result<()> {
+        self.array_bytes += if self.storage.insert(place) { bytes } else { 0 };
+        let most = 0.75 * memory::allowed() as f64;
+        if self.storage.len() > 1 && self.array_bytes as f64 > most {
+            bail!("the arrays in a list or map may take {} at most", units::bytes(most);
+                hint: "look for a loop that never ends, or write each result to a file");
+        }
+        Ok(())
     }
 
     fn add_items<'a>(

@@ -120,6 +120,15 @@ fn a_script_nested_thousands_deep_is_refused_in_a_short_message() {
 }
 
 #[test]
+fn a_list_of_arrays_that_grows_without_end_stops_before_the_memory_does() {
+    let script = "let one = randn(1e6); let same = pad([], 1000, one); let all = []; loop { all.push(compute(one + 1)); }";
+    let folder = Folder::new();
+    let mut command = folder.command(&["eval", script, "--device", "cpu"]);
+    let run = Run::from(command.env("SLURM_MEM_PER_NODE", "256").output().unwrap());
+    run.fails(1, "`all`: the arrays in a list or map may take 192 MiB at most");
+}
+
+#[test]
 fn the_stack_holds_the_deepest_expression_in_the_deepest_call() {
     for (open, close, count) in [("{ 1; ", "}", 90), ("- ", "", 180), ("abs(", ")", 60)] {
         let body = format!("{}f(x){}", open.repeat(count), close.repeat(count));

@@ -21,7 +21,7 @@ pub const TOPIC: Topic = Topic {
             signature: "param(name, [default], help)",
             doc: "The value of `--name` on the command line. It has the type of its default: an integer, a float, \
                   a bool, a string or a list of numbers. With no default it is a required string. \
-                  The arguments are literals, and the call stands outside any block.",
+                  The arguments are literals, and the call stands outside any block but `if is_main() { .. }`.",
             example: r#"let aperture = param("aperture", 3000.0, "Half-width of the operator, m");
                 assert(aperture == 3000);"#,
             body: param,
