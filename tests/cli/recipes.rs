@@ -3,6 +3,7 @@
 mod dependencies;
 mod files;
 mod refusals;
+mod using;
 
 use std::collections::BTreeMap;
 use std::fs;
