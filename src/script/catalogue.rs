@@ -13,6 +13,7 @@ use super::show;
 use crate::array::Array;
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::runtime::Runtime;
+use crate::seismic::velocity::Picks;
 use crate::traces::Traces;
 
 /// Rhai's names for `a[i]` and `a[i] = x`.
@@ -52,6 +53,7 @@ pub struct Owner {
 impl Owner {
     pub const ARRAY: Self = Self { id: TypeId::of::<Array>, kind: show::ARRAY };
     pub const TRACES: Self = Self { id: TypeId::of::<Traces>, kind: show::TRACES };
+    pub const PICKS: Self = Self { id: TypeId::of::<Picks>, kind: show::PICKS };
 }
 
 /// A value's read-only `.name`.

@@ -12,10 +12,12 @@ use super::stepped::SteppedRange;
 use crate::array::Array;
 use crate::array::kernel::Kernel;
 use crate::runtime::units::counted;
+use crate::seismic::velocity::Picks;
 use crate::traces::Traces;
 
 pub const ARRAY: &str = "an array";
 pub const TRACES: &str = "traces";
+pub const PICKS: &str = "picks";
 
 /// Items of one list or map that a result shows.
 const MOST_ITEMS: usize = 1000;
@@ -24,6 +26,7 @@ pub fn name_types(engine: &mut Engine) {
     // Rhai's `type_of` calls a list "array".
     engine.register_type_with_name::<Array>("ndarray");
     engine.register_type_with_name::<Traces>("traces");
+    engine.register_type_with_name::<Picks>("picks");
     engine.register_type_with_name::<Kernel>("kernel");
     engine.register_type_with_name::<SteppedRange>("range");
 }
@@ -32,6 +35,7 @@ pub fn register(module: &mut Module) {
     for owner in [
         TypeId::of::<Array>(),
         TypeId::of::<Traces>(),
+        TypeId::of::<Picks>(),
         TypeId::of::<Kernel>(),
         TypeId::of::<SteppedRange>(),
         TypeId::of::<FnPtr>(),
@@ -52,6 +56,7 @@ pub fn kind_named(name: &str) -> &'static str {
     match name {
         _ if name == "ndarray" || name == rust_name::<Array>() => ARRAY,
         _ if name == "traces" || name == rust_name::<Traces>() => TRACES,
+        _ if name == "picks" || name == rust_name::<Picks>() => PICKS,
         _ if name == "kernel" || name == rust_name::<Kernel>() => "a kernel",
         _ if name.contains("tring") => "a string",
         _ if name.to_lowercase().contains("range") => "a range",
@@ -102,6 +107,8 @@ fn quoted(value: &Dynamic) -> String {
         array.to_string()
     } else if let Some(traces) = value.read_lock::<Traces>() {
         traces.to_string()
+    } else if let Some(picks) = value.read_lock::<Picks>() {
+        picks.to_string()
     } else if let Some(kernel) = value.read_lock::<Kernel>() {
         kernel.to_string()
     } else if let Ok(list) = value.as_array_ref() {

@@ -6,6 +6,7 @@ use crate::array::{Array, Axis, BinaryOp, DType, Operand, Scalar, UnaryOp, binar
 use crate::error::{Result, bail};
 use crate::script::arguments::{Argument, from_array, to_list};
 use crate::script::catalogue::{Call, Function, OptionDoc, Owner, Property, Topic};
+use crate::seismic::velocity::Picks;
 use crate::traces::Traces;
 
 const TYPE: OptionDoc = [
@@ -256,7 +257,8 @@ fn dtype(call: &mut Call) -> Result<Option<DType>> {
 pub fn len(call: &mut Call) -> Result<Dynamic> {
     let value = call.next();
     let rows = || value.get::<Array>()?.shape().first().copied();
-    let length = value.get::<Traces>().map(|traces| traces.len()).or_else(rows);
+    let picks = || value.get::<Picks>().map(|picks| picks.len());
+    let length = value.get::<Traces>().map(|traces| traces.len()).or_else(rows).or_else(picks);
     length
         .map(|length| (length as i64).into())
         .ok_or_else(|| value.mismatch("an array, traces, a list or a string"))

@@ -12,6 +12,7 @@ mod lists;
 mod math;
 mod operators;
 mod ordering;
+mod picks;
 mod pictures;
 mod random;
 mod reductions;
@@ -28,6 +29,7 @@ use super::interpreter::Host;
 
 pub const TOPICS: &[Topic] = &[
     seismic::TOPIC,
+    picks::TOPIC,
     files::TOPIC,
     pictures::TOPIC,
     traces::TOPIC,
@@ -59,4 +61,5 @@ pub fn register(module: &mut Module, host: &Arc<Host>) {
     properties().for_each(|property| property.register(module, host));
     operators::register(module, &host.runtime);
     indexing::register(module, &host.runtime);
+    picks::register(module, &host.runtime);
 }
