@@ -46,7 +46,7 @@ fn every_kind_of_function_has_a_page() {
     shows(doc("print"), &["print(value)"]);
     shows(doc(".dt"), &["a property of traces", "sample interval"]);
     shows(doc("fourier"), &["Fourier transforms", "  rfft(array, [options])"]);
-    shows(Folder::new().run(&["doc"]), &["Seismic\n  migrate", " polyval"]);
+    shows(Folder::new().run(&["doc"]), &["Migration\n  migrate", " polyval"]);
 }
 
 #[test]

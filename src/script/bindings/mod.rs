@@ -10,6 +10,7 @@ mod kernels;
 mod linear;
 mod lists;
 mod math;
+mod migration;
 mod operators;
 mod ordering;
 mod picks;
@@ -28,6 +29,7 @@ use super::catalogue::{Function, Property, Topic};
 use super::interpreter::Host;
 
 pub const TOPICS: &[Topic] = &[
+    migration::TOPIC,
     seismic::TOPIC,
     picks::TOPIC,
     files::TOPIC,

@@ -1,0 +1,118 @@
+//! Migration.
+
+use rhai::Dynamic;
+
+use super::files::data;
+use super::seismic::{shape, spacing};
+use crate::array::Array;
+use crate::error::{Error, Result, bail};
+use crate::formats::Data;
+use crate::script::arguments::{Argument, Options, number};
+use crate::script::catalogue::{Call, Function, Topic};
+use crate::seismic::migrate::{self, Grid, Operator, Velocity};
+
+pub const TOPIC: Topic = Topic {
+    title: "Migration",
+    properties: &[],
+    functions: &[Function {
+        signature: "migrate(data, velocity)",
+        doc: "Kirchhoff time migration of traces, or of an array taken as a zero-offset section or cube. \
+                  `velocity` is the RMS velocity at the image point: a number, or an array `[time]`, `[i, time]` \
+                  or `[i, j, time]`. See [migration](migration.md).",
+        options: &[
+            ["method", "`\"kirchhoff\"`", "the only method"],
+            [
+                "grid",
+                "the data's own bins",
+                "`#{ origin: [x, y], step: [di, dj], shape: [ni, nj], angle: 0 }`, or `#{ line: points, step: d }`; \
+                     either may number its bins with `first` and `increment`",
+            ],
+            ["bin", "from the headers", "the spacing of the data's midpoints, a number or a pair"],
+            ["operator", "from the midpoints", "`\"2d\"` along a line, `\"3d\"` over an area"],
+            ["aperture", "none", "the operator's largest radius"],
+            ["max_dip", "60", "the steepest dip to image, degrees"],
+            ["antialias", "`true`", "removes the frequencies that the operator's slope would alias"],
+            ["offsets", "none", "edges of classes of absolute offset, which make the result image gathers"],
+            [
+                "stretch_mute",
+                "none",
+                "drops contributions that their offset stretches by more than this fraction",
+            ],
+            ["traveltime", "`\"straight\"`", "the only kind of ray"],
+        ],
+        example:
+            "let flat = #{ shape: 81, fold: 2, samples: 150, velocity: 2000, gradient: 0, reflectors: [0.4] };
+                let image = synthetic_survey(flat).migrate(2000, #{ aperture: 500 });
+                assert_close(image.data[[40, 100]], 1, 0.05);",
+        body: migrate,
+        ..Function::PLAIN
+    }],
+};
+
+fn migrate(call: &mut Call) -> Result<Dynamic> {
+    let (runtime, data, velocity) = (call.runtime, data(call.runtime, call.next())?, call.next());
+    let velocity = match number(&velocity.value) {
+        Some(constant) => Velocity::Constant(constant),
+        None if velocity.value.is_array() || velocity.value.is::<Array>() => {
+            Velocity::Array(velocity.array(runtime)?)
+        }
+        None => return Err(velocity.mismatch("a number or an array")),
+    };
+    let options = migration_options(&mut call.options)?;
+    match data {
+        Data::Traces(traces) => migrate::migrate(runtime, &traces, &velocity, &options).map(Dynamic::from),
+        Data::Array(array) => migrate::migrate_array(runtime, &array, &velocity, &options).map(Dynamic::from),
+    }
+}
+
+fn migration_options(given: &mut Options) -> Result<migrate::Options> {
+    given.get("method", |name| one_of("method", name, &[("kirchhoff", ())]))?;
+    given.get("traveltime", |name| one_of("traveltime", name, &[("straight", ())]))?;
+    let operators = [("2d", Operator::Line), ("3d", Operator::Area)];
+    let defaults = migrate::Options::default();
+    Ok(migrate::Options {
+        grid: given.get("grid", grid)?,
+        bin: given.get("bin", spacing)?,
+        operator: given.get("operator", |name| one_of("operator", name, &operators))?,
+        aperture: given.get("aperture", Argument::number)?,
+        max_dip: given.get("max_dip", Argument::number)?.unwrap_or(defaults.max_dip),
+        antialias: given.get("antialias", Argument::switch)?.unwrap_or(defaults.antialias),
+        offsets: given.get("offsets", |edges| edges.each(Argument::number))?,
+        stretch_mute: given.get("stretch_mute", Argument::number)?,
+    })
+}
+
+fn one_of<T: Copy>(what: &str, name: Argument, choices: &[(&str, T)]) -> Result<T> {
+    let name = name.text()?;
+    let found = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(&name));
+    let names = choices.iter().map(|choice| format!("\"{}\"", choice.0)).collect::<Vec<_>>().join(" or ");
+    found
+        .map(|choice| choice.1)
+        .ok_or_else(|| Error::new(format!("`{what}` must be {names}, not \"{name}\"")))
+}
+
+fn point(value: Argument) -> Result<[f64; 2]> {
+    value.pair(Argument::number, |_| None)
+}
+
+fn grid(value: Argument) -> Result<Grid> {
+    let mut grid = value.fields(&["origin", "step", "shape", "angle", "line", "first", "increment"])?;
+    let numbering = |value: Argument| value.pair(Argument::integer, |_| Some(1));
+    let (first, increment) = (grid.get("first", numbering)?, grid.get("increment", numbering)?);
+    if let Some(points) = grid.get("line", |line| line.each(point))? {
+        for key in ["origin", "shape", "angle"] {
+            if grid.get(key, Ok)?.is_some() {
+                bail!("a grid with a `line` cannot have `{key}` too"; hint: "the line's points and `step` place every bin");
+            }
+        }
+        return Ok(Grid::Crooked { points, step: grid.require("step", Argument::number)?, first, increment });
+    }
+    Ok(Grid::Regular {
+        origin: grid.require("origin", point)?,
+        step: grid.require("step", spacing)?,
+        shape: grid.require("shape", shape)?,
+        angle: grid.get("angle", Argument::number)?.unwrap_or(0.0),
+        first,
+        increment,
+    })
+}
