@@ -23,16 +23,10 @@ use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::files::SharedFile;
 use crate::runtime::units::{bytes, rounded};
+pub use crate::traces::Data;
 use crate::traces::fields::Family;
 use crate::traces::header::ByteOrder;
 use crate::traces::{Sampling, TraceOptions, Traces};
-
-/// What a file holds.
-#[derive(Clone, Debug)]
-pub enum Data {
-    Traces(Traces),
-    Array(Array),
-}
 
 /// In a file of arrays, traces are their samples: float32 `[trace, time]`.
 impl Data {

@@ -17,7 +17,7 @@ const SECONDS_MISSED_BEFORE_OPENING: f64 = 0.05;
 /// The one GPU that holds arrays.
 #[derive(Default)]
 pub(super) struct BestGpu {
-    opened: OnceLock<Result<Arc<Gpu>>>,
+    pub(super) opened: OnceLock<Result<Arc<Gpu>>>,
     /// The same, unless it is absent, broken or a software adapter.
     hardware: OnceLock<Option<Arc<Gpu>>>,
     missed_seconds: Mutex<f64>,

@@ -1,5 +1,6 @@
 //! Devices, threads, memory, files, progress and interruption: what every operation runs on.
 
+mod blocks;
 mod cache;
 mod devices;
 pub mod files;
@@ -119,16 +120,6 @@ impl Runtime {
             sandbox: Arc::default(),
             origins: Arc::default(),
         }))
-    }
-
-    /// For array work on one of many blocks: this engine's threads, interruption and sandbox, with no GPU and no reports.
-    pub fn for_blocks(&self) -> Self {
-        let mut runtime =
-            Self::new(Settings { device: Device::Cpu, reporter: None, ..self.0.settings.clone() });
-        let shared = Arc::get_mut(&mut runtime.0).expect("it is new");
-        (shared.pool, shared.interrupted) = (self.0.pool.clone(), self.0.interrupted.clone());
-        (shared.sandbox, shared.origins) = (self.0.sandbox.clone(), self.0.origins.clone());
-        runtime
     }
 
     pub fn device(&self) -> Device {

@@ -10,7 +10,7 @@ use super::show::{kind, text};
 use crate::array::{Array, DType, Element, Operand, Scalar};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
-use crate::traces::Traces;
+use crate::traces::{Data, Traces};
 
 /// Lists nested deeper than this are not arrays.
 const MOST_AXES: usize = 32;
@@ -93,6 +93,14 @@ impl Argument {
 
     pub fn traces(self) -> Result<Traces> {
         self.get().ok_or_else(|| self.mismatch("traces"))
+    }
+
+    pub fn data(self, runtime: &Runtime) -> Result<Data> {
+        match self.get() {
+            Some(traces) => Ok(Data::Traces(traces)),
+            None if self.value.is_array() || self.value.is_variant() => self.array(runtime).map(Data::Array),
+            None => Err(self.mismatch("traces or an array")),
+        }
     }
 
     /// The items of a list or the rows of an array. Anything else is a list of one.
@@ -183,6 +191,13 @@ pub fn from_array(array: Array) -> Dynamic {
         Some(Scalar::Int(x)) => x.into(),
         Some(Scalar::Float(x)) => x.into(),
         Some(Scalar::Complex(_)) | None => Dynamic::from(array),
+    }
+}
+
+pub fn from_data(data: Data) -> Dynamic {
+    match data {
+        Data::Traces(traces) => Dynamic::from(traces),
+        Data::Array(array) => from_array(array),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Seismic processing.
 
+pub mod editing;
 pub mod migrate;
+pub mod stack;
 pub mod synthetic;
 pub mod velocity;

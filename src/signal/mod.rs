@@ -1,6 +1,7 @@
 //! Transforms, convolution and resampling.
 
 mod convolve;
+mod delay;
 pub mod fft;
 mod gaussian;
 mod median;
@@ -12,6 +13,7 @@ mod window;
 mod zoom;
 
 pub use convolve::Convolution;
+pub use delay::{SAME_SAMPLE, delay_onto, delay_rows};
 pub use gaussian::{Gaussian, gaussian_filter};
 pub use median::median_filter;
 pub use window::{Boundary, Mode};

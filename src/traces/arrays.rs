@@ -112,7 +112,7 @@ fn counts_only(axis: &Axis) -> bool {
 }
 
 /// Times become seconds; any other unit is kept. An axis with no unit is time unless it is labelled depth.
-fn sampling_of(count: usize, axis: &Axis, options: &TraceOptions) -> Result<Sampling> {
+pub(super) fn sampling_of(count: usize, axis: &Axis, options: &TraceOptions) -> Result<Sampling> {
     let (unit, steps) = match axis.unit.as_str() {
         "" if axis.label == "depth" => ("", 1.0),
         "" | "s" => ("s", 1.0),

@@ -35,10 +35,22 @@ impl Traces {
         prepare: impl Fn(&[usize], Vec<f32>) -> Result<T> + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
+        let progress = runtime.progress(label, self.len() as u64);
+        self.in_waves(runtime, prepare, |block, count| {
+            consume(block).map(|()| progress.advance(count as u64))
+        })
+    }
+
+    /// As [`Self::stream`], for a part of some longer work. `consume` also gets the number of traces in the block.
+    pub fn in_waves<T: Send>(
+        &self,
+        runtime: &Runtime,
+        prepare: impl Fn(&[usize], Vec<f32>) -> Result<T> + Sync,
+        mut consume: impl FnMut(T, usize) -> Result<()>,
+    ) -> Result<()> {
         let block = self.rows_in_a_block();
         let affordable = runtime.memory() / 8 / (8 * block * self.sampling.count.max(1)) as u64;
         let wave = block * (2 * runtime.threads()).min(affordable as usize).max(1);
-        let progress = runtime.progress(label, self.len() as u64);
         for start in (0..self.len()).step_by(wave) {
             let rows: Vec<usize> = (start..self.len().min(start + wave)).collect();
             let prepare_block = |rows: &[usize]| {
@@ -50,8 +62,10 @@ impl Traces {
             // Gathered before any fails, so that an error names the same trace on every run.
             let prepared: Vec<Result<T>> =
                 runtime.parallel(|| Ok(rows.par_chunks(block).map(prepare_block).collect()))?;
-            prepared.into_iter().try_for_each(|block| consume(block?))?;
-            progress.advance(rows.len() as u64);
+            prepared
+                .into_iter()
+                .zip(rows.chunks(block))
+                .try_for_each(|(block, rows)| consume(block?, rows.len()))?;
         }
         Ok(())
     }

@@ -32,6 +32,11 @@ impl Traces {
         self.columns(runtime, [name]).map(|[column]| column)
     }
 
+    /// A column as numbers.
+    pub fn values(&self, runtime: &Runtime, name: &str) -> Result<Vec<f64>> {
+        Ok(self.column(runtime, name)?.cast::<f64>()?.iter().copied().collect())
+    }
+
     /// Header columns, decoded in one pass over the file. A standard header that was never set is zero.
     pub fn columns<const N: usize>(&self, runtime: &Runtime, names: [&str; N]) -> Result<[Array; N]> {
         let columns = self.column_list(runtime, &names)?;

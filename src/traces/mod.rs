@@ -3,7 +3,9 @@
 mod arrays;
 mod blocks;
 mod columns;
+mod data;
 pub mod fields;
+mod gathers;
 pub mod header;
 mod operations;
 mod rows;
@@ -18,7 +20,9 @@ use std::sync::Arc;
 
 pub use arrays::TraceOptions;
 pub use blocks::{HEADERS_IN_A_BLOCK, map_header_blocks};
-pub use sampling::{Sampling, delay_onto};
+pub use data::Data;
+pub use gathers::{Collector, holds_no_data};
+pub use sampling::Sampling;
 pub use store::SampleStore;
 
 use crate::error::Result;

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use super::arrays::sampling_of;
 use super::rows::Rows;
-use super::{SampleSource, SampleStore, Sampling, TraceOptions, Traces, delay_onto};
-use crate::array::{Array, Axis};
+use super::{SampleSource, SampleStore, Sampling, TraceOptions, Traces};
+use crate::array::{Array, Axis, blank};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::signal::delay_onto;
 
 /// A longer record is run and stored, so that a loop overflows no stack and repeats no work without end.
 const MOST_RECORDED: usize = 64;
@@ -34,23 +36,24 @@ impl Traces {
         })
     }
 
-    /// Applies `operation` to blocks `[trace, time]`. It must treat each trace alone, and may change the time axis.
-    /// It is first given a block of no traces, to be checked and to show that axis.
-    pub fn map_blocks(
+    /// Applies `operation` to blocks `[trace, time]`, with their rows. It must treat each trace alone, and may change
+    /// the time axis. It is first given a block of no traces, to be checked and to show that axis.
+    pub fn map_rows(
         &self,
         runtime: &Runtime,
-        operation: impl Fn(&Runtime, &Array) -> Result<Array> + Send + Sync + 'static,
+        operation: impl Fn(&Runtime, &Array, &[usize]) -> Result<Array> + Send + Sync + 'static,
     ) -> Result<Self> {
         let (input, count, axis) = (self.samples_only(), self.sampling.count, self.sampling.axis());
-        let apply = move |runtime: &Runtime, rows: &[usize]| {
-            let mut samples = vec![0.0_f32; rows.len() * count];
+        let read = move |runtime: &Runtime, rows: &[usize]| {
+            let mut samples = blank::<f32>(runtime, &[rows.len(), count])?;
             input.read_samples(rows, &mut samples)?;
-            let axes = vec![Axis::default(), axis.clone()];
-            operation(runtime, &Array::from_shape(&[rows.len(), count], samples)?.with_axes(axes)?)
+            Array::from_shape(&[rows.len(), count], samples)?.with_axes(vec![Axis::default(), axis.clone()])
         };
-        let (sampling, quiet) = (self.sampling_of(&apply(runtime, &[])?)?, runtime.for_blocks());
+        let sampling = self.sampling_of(&operation(runtime, &read(runtime, &[])?, &[])?)?;
+        let (blocks, caller) = (runtime.block_runner()?, runtime.clone());
         self.record(runtime, sampling, self.recorded, move |rows, samples| {
-            let block = apply(&quiet, rows)?.host::<f32>(&quiet)?;
+            let block = read(&caller, rows)?;
+            let block = blocks.run(|runtime| operation(runtime, &block, rows)?.host::<f32>(runtime))?;
             samples.copy_from_slice(block.as_slice().expect("host values are in row-major order"));
             Ok(())
         })
@@ -58,6 +61,13 @@ impl Traces {
 
     /// These headers with other samples, `[trace, time]` on the time axis that the array has.
     pub fn with_samples(&self, samples: &Array) -> Result<Self> {
+        if samples.shape().len() != 2 || samples.shape()[0] != self.len() {
+            bail!(
+                "the samples of {0} traces need the shape [{0}, time], not {1:?}",
+                self.len(),
+                samples.shape()
+            );
+        }
         let sampling = self.sampling_of(samples)?;
         let plain = samples.clone().with_axes(vec![Axis::default(); 2])?;
         let Self { samples, .. } = Self::from_array(&plain, TraceOptions::default())?;
@@ -70,10 +80,16 @@ impl Traces {
         if count == 0 {
             bail!("the traces would have no samples left");
         }
-        Ok(match self.sampling.dt {
-            Some(_) => Sampling { count, dt: Some(axis.step), t0: axis.origin, ..self.sampling.clone() },
-            None => Sampling { count, ..self.sampling.clone() },
-        })
+        if samples.dtype().is_complex() {
+            bail!("traces cannot hold complex samples"; hint: "work on their `.data`, or take abs, real or imag");
+        }
+        match sampling_of(count, axis, &TraceOptions::default())? {
+            _ if *axis == self.sampling.axis() => Ok(Sampling { count, ..self.sampling.clone() }),
+            // An array that says nothing of its times has these traces'.
+            Sampling { dt: None, .. } => Ok(Sampling { count, ..self.sampling.clone() }),
+            sampling if axis.unit.is_empty() => Ok(Sampling { unit: self.sampling.unit.clone(), ..sampling }),
+            sampling => Ok(sampling),
+        }
     }
 
     /// Combines two sets sample by sample, by position. The result has this one's headers.
@@ -131,8 +147,7 @@ impl Traces {
         let mut store = SampleStore::new(runtime, self.len(), self.sampling.count)?;
         let located = |rows: &[usize], samples| Ok((rows[0], samples));
         self.stream(runtime, "computing", located, |(row, samples)| store.write(row, &samples))?;
-        let samples = Rows::all(Arc::new(store) as Arc<dyn SampleSource>, self.len());
-        Ok(Self { samples, recorded: 0, ..self })
+        Ok(self.with_store(store, self.sampling.clone()))
     }
 
     /// A handle that keeps no header column alive.

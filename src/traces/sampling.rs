@@ -1,14 +1,11 @@
 //! The axis along a trace.
 
-use std::f64::consts::PI;
 use std::fmt;
 
 use crate::array::Axis;
 use crate::error::{Error, Result, bail};
 use crate::runtime::units::{counted, rounded};
-
-/// Times that differ by less than this part of a sample are the same.
-const SAME_SAMPLE: f64 = 1e-6;
+use crate::signal::SAME_SAMPLE;
 
 /// Sample `k` of every trace lies at `t0 + k * dt`.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,8 +26,10 @@ impl Sampling {
     /// The interval, for operations that cannot do without it.
     pub fn interval(&self) -> Result<f64> {
         self.dt.ok_or_else(|| {
-            Error::new("these traces have no sample interval")
-                .hint("give it when reading, as in read(path, #{ dt: 0.004 })")
+            Error::new("the data has no sample interval").hint(
+                "give it when reading, as in read(path, #{ dt: 0.004 }), or for an array with traces(a, #{ dt: 0.004 }) \
+                 or with_axes",
+            )
         })
     }
 
@@ -83,26 +82,5 @@ impl fmt::Display for Sampling {
         let Some(dt) = self.dt else { return f.write_str(" with no interval") };
         let last = self.t0 + self.count.saturating_sub(1) as f64 * dt;
         write!(f, " every {}, from {} to {}", measure(dt), rounded(self.t0, 9), measure(last))
-    }
-}
-
-/// Copies `trace` into `out`, `shift` samples later and with zeros around it.
-/// A fraction of a sample is interpolated with a Hann-windowed sinc.
-pub fn delay_onto(trace: &[f32], shift: f64, out: &mut [f32]) {
-    const HALF_WIDTH: i64 = 8;
-    out.fill(0.0);
-    let shift = shift.clamp(-(trace.len() as f64) - 1.0, out.len() as f64 + 1.0);
-    let mut add = |lag: i64, weight: f32| {
-        let from = trace.get((-lag).max(0) as usize..).unwrap_or_default();
-        let onto = out.get_mut(lag.max(0) as usize..).unwrap_or_default();
-        onto.iter_mut().zip(from).for_each(|(sum, sample)| *sum += weight * sample);
-    };
-    if (shift - shift.round()).abs() <= SAME_SAMPLE {
-        return add(shift.round() as i64, 1.0);
-    }
-    for lag in shift.floor() as i64 - HALF_WIDTH + 1..=shift.floor() as i64 + HALF_WIDTH {
-        let angle = PI * (lag as f64 - shift);
-        let window = 0.5 + 0.5 * (angle / HALF_WIDTH as f64).cos();
-        add(lag, (angle.sin() / angle * window) as f32);
     }
 }

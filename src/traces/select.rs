@@ -40,14 +40,17 @@ impl Traces {
 
     /// The traces where a bool array is true, or those that an array of rows names; -1 is the last.
     pub fn select_by(&self, index: &Array) -> Result<Self> {
-        let len = self.len();
+        self.select(Self::rows_chosen(index, self.len())?)
+    }
+
+    /// The rows that [`Self::select_by`] takes of `len`.
+    pub fn rows_chosen(index: &Array, len: usize) -> Result<Vec<usize>> {
         if index.dtype() == DType::Bool {
             if index.shape() != [len] {
                 bail!("a mask for {} cannot have the shape {:?}", counted(len, "trace"), index.shape());
             }
             let mask = index.cast::<bool>()?;
-            return self
-                .select(mask.iter().enumerate().filter(|(_, keep)| **keep).map(|(row, _)| row).collect());
+            return Ok(mask.iter().enumerate().filter(|(_, keep)| **keep).map(|(row, _)| row).collect());
         }
         if index.shape().len() > 1 {
             bail!("traces are chosen by a list of rows, not an array of shape {:?}", index.shape());
@@ -59,7 +62,7 @@ impl Traces {
             }
             Ok(row as usize)
         };
-        self.select(index.cast::<f64>()?.iter().map(row).collect::<Result<_>>()?)
+        index.cast::<f64>()?.iter().map(row).collect()
     }
 
     /// Sorts by the first key, then the next; traces that tie keep their order. "-offset" descends.
@@ -67,6 +70,11 @@ impl Traces {
         if keys.is_empty() {
             bail!("there is no header to sort by"; hint: "name one or more, as in sort_by([\"cdp\", \"offset\"])");
         }
+        self.select(self.order(runtime, keys)?.0)
+    }
+
+    /// The rows as [`Self::sort_by`] has them, and each key's value as a rank.
+    pub(super) fn order(&self, runtime: &Runtime, keys: &[&str]) -> Result<(Vec<usize>, Vec<Vec<i64>>)> {
         let names: Vec<&str> = keys.iter().map(|key| key.strip_prefix('-').unwrap_or(key)).collect();
         let columns = self.column_list(runtime, &names)?;
         let ranks = keys.iter().zip(columns).map(|(key, column)| ranks(&column, key.starts_with('-')));
@@ -79,7 +87,7 @@ impl Traces {
             });
             runtime.check_interrupt()
         })?;
-        self.select(rows)
+        Ok((rows, ranks))
     }
 
     /// The sets one after another, with the first one's text header. A column that a set lacks is zero there.

@@ -33,6 +33,23 @@ impl SampleStore {
         self.traces
     }
 
+    /// Adds whole traces at the end.
+    pub fn append(&mut self, runtime: &Runtime, values: &[f32]) -> Result<()> {
+        let row = self.traces;
+        self.traces += values.len() / self.samples;
+        if let Place::Memory(all) = &mut self.place {
+            // A growing vector may take twice its length.
+            if 4 * (all.len() + values.len()) as u64 <= runtime.memory() / 8 {
+                all.extend_from_slice(values);
+                return Ok(());
+            }
+            let file = runtime.scratch(0)?;
+            file.write_at(0, bytemuck::cast_slice(all))?;
+            self.place = Place::Scratch(file);
+        }
+        self.write(row, values)
+    }
+
     /// Writes one or more whole traces, starting at `row`.
     pub fn write(&mut self, row: usize, values: &[f32]) -> Result<()> {
         let start = row * self.samples;

@@ -4,9 +4,10 @@ use super::census::{Geometry, Stamp};
 use super::layout::Layout;
 use crate::error::Result;
 use crate::runtime::files::SharedFile;
+use crate::signal::delay_onto;
 use crate::traces::fields::{Field, field};
 use crate::traces::header::{HEADER_BYTES, TraceHeader};
-use crate::traces::{SampleSource, TraceSource, delay_onto};
+use crate::traces::{SampleSource, TraceSource};
 
 pub struct TraceFile {
     pub file: SharedFile,

@@ -102,17 +102,6 @@ pub const TOPIC: Topic = Topic {
             ..Function::PLAIN
         },
         Function {
-            signature: "stack(arrays)",
-            doc: "Joins a list of arrays of one shape along a new axis.",
-            options: &[["axis", "0", "the new axis's place in the result"]],
-            example: "assert_close(stack([[1, 2], [3, 4]], #{ axis: 1 }), [[1, 3], [2, 4]]);",
-            body: |call| {
-                let arrays = arrays(call.next(), call)?;
-                Array::stack(call.runtime, &arrays, axis(call)?.unwrap_or(0)).map(from_array)
-            },
-            ..Function::PLAIN
-        },
-        Function {
             signature: "hstack(arrays)",
             doc: "Joins a list of arrays along their second axis, or end to end if they have only one.",
             example: "assert_close(hstack([0, arange(1, 3)]), [0, 1, 2]);",
@@ -309,7 +298,7 @@ fn transpose(call: &mut Call) -> Result<Dynamic> {
 }
 
 /// The items of a list, in one type.
-fn arrays(list: Argument, call: &Call) -> Result<Vec<Array>> {
+pub fn arrays(list: Argument, call: &Call) -> Result<Vec<Array>> {
     let samples = "write t.data for the samples of traces as an array";
     if !list.value.is_array() {
         let error = list.mismatch("a list of arrays");

@@ -4,8 +4,7 @@ use rhai::Dynamic;
 
 use crate::error::{Error, Result, bail};
 use crate::formats::{self, Column, Data, HeaderPlace, ReadOptions, WriteOptions};
-use crate::runtime::Runtime;
-use crate::script::arguments::{Argument, from_array, number};
+use crate::script::arguments::{Argument, from_data, number};
 use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
 
 const FORMAT: OptionDoc =
@@ -72,14 +71,6 @@ pub const TOPIC: Topic = Topic {
     ],
 };
 
-pub fn data(runtime: &Runtime, value: Argument) -> Result<Data> {
-    match value.get() {
-        Some(traces) => Ok(Data::Traces(traces)),
-        None if value.value.is_array() || value.value.is_variant() => value.array(runtime).map(Data::Array),
-        None => Err(value.mismatch("traces or an array")),
-    }
-}
-
 fn read(call: &mut Call) -> Result<Dynamic> {
     let (paths, options) = (call.next().each(Argument::path)?, &mut call.options);
     let headers = options.get("headers", Argument::entries)?.unwrap_or_default();
@@ -104,10 +95,7 @@ fn read(call: &mut Call) -> Result<Dynamic> {
         max_rows: options.get("max_rows", Argument::count)?,
         usecols: options.get("usecols", |columns| columns.each(column))?,
     };
-    Ok(match call.runtime.timed("read", || formats::read(call.runtime, &paths, &options))? {
-        Data::Traces(traces) => Dynamic::from(traces),
-        Data::Array(array) => from_array(array),
-    })
+    call.runtime.timed("read", || formats::read(call.runtime, &paths, &options)).map(from_data)
 }
 
 fn column(column: Argument) -> Result<Column> {
@@ -126,7 +114,7 @@ fn header_place(name: &str, place: Argument) -> Result<HeaderPlace> {
 fn write(call: &mut Call) -> Result<Dynamic> {
     let (value, path) = (call.next(), call.next());
     let is_number = number(&value.value).is_some() || value.value.is_bool();
-    let data = if is_number { Data::Array(value.array(call.runtime)?) } else { data(call.runtime, value)? };
+    let data = if is_number { Data::Array(value.array(call.runtime)?) } else { value.data(call.runtime)? };
     let path = path.path()?;
     let options = WriteOptions {
         format: call.options.get("format", Argument::choice)?,

@@ -130,7 +130,9 @@ impl Data {
     ) -> Result<Dynamic> {
         match self {
             Self::Values(values) => filter(runtime, &values.to_array(runtime, None)?).map(from_array),
-            Self::Traces(traces) if is_along_time => traces.map_blocks(runtime, filter).map(Dynamic::from),
+            Self::Traces(traces) if is_along_time => {
+                traces.map_rows(runtime, move |runtime, block, _| filter(runtime, block)).map(Dynamic::from)
+            }
             Self::Traces(traces) => match filter(runtime, &traces.data(runtime)?)? {
                 result if result.shape()[0] != traces.len() || result.dtype().is_complex() => {
                     Ok(from_array(result))

@@ -2,8 +2,7 @@
 
 use rhai::Dynamic;
 
-use super::files::data;
-use super::seismic::{shape, spacing};
+use super::synthetic::{shape, spacing};
 use crate::array::Array;
 use crate::error::{Error, Result, bail};
 use crate::formats::Data;
@@ -50,7 +49,7 @@ pub const TOPIC: Topic = Topic {
 };
 
 fn migrate(call: &mut Call) -> Result<Dynamic> {
-    let (runtime, data, velocity) = (call.runtime, data(call.runtime, call.next())?, call.next());
+    let (runtime, data, velocity) = (call.runtime, call.next().data(call.runtime)?, call.next());
     let velocity = match number(&velocity.value) {
         Some(constant) => Velocity::Constant(constant),
         None if velocity.value.is_array() || velocity.value.is::<Array>() => {

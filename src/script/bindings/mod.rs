@@ -2,9 +2,11 @@
 
 mod arrange;
 mod arrays;
+mod editing;
 mod files;
 mod filters;
 mod fourier;
+mod gathers;
 mod indexing;
 mod kernels;
 mod linear;
@@ -18,7 +20,7 @@ mod pictures;
 mod random;
 mod reductions;
 mod scripts;
-mod seismic;
+mod synthetic;
 mod traces;
 
 use std::sync::Arc;
@@ -30,11 +32,13 @@ use super::interpreter::Host;
 
 pub const TOPICS: &[Topic] = &[
     migration::TOPIC,
-    seismic::TOPIC,
+    synthetic::TOPIC,
     picks::TOPIC,
     files::TOPIC,
     pictures::TOPIC,
     traces::TOPIC,
+    editing::TOPIC,
+    gathers::TOPIC,
     arrays::TOPIC,
     arrange::TOPIC,
     math::OF_ONE,

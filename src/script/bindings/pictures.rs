@@ -2,7 +2,6 @@
 
 use rhai::Dynamic;
 
-use super::files::data;
 use crate::array::Array;
 use crate::error::{Result, bail};
 use crate::formats::Data;
@@ -133,7 +132,7 @@ fn panel(runtime: &Runtime, mut item: Argument, mut options: plot::Options) -> R
             hint: "list the panels one after another, and arrange them with `columns`");
     }
     let subjects = if is_collection(&item.value) { item.each(Ok)? } else { vec![item] };
-    let subjects = subjects.into_iter().map(|subject| data(runtime, subject)).collect::<Result<_>>()?;
+    let subjects = subjects.into_iter().map(|subject| subject.data(runtime)).collect::<Result<_>>()?;
     Ok(Panel { subjects, options })
 }
 

@@ -98,9 +98,9 @@ histogram([1], #{ bins: 1e15 })
 concatenate([ones([2, 3]), ones([2, 4])])
 // error: concatenate: shapes [2, 3] and [2, 4] do not match
 
-// --- stacking traces
-stack(traces(ones([2, 3])))
-// error: must be a list of arrays, not traces
+// --- stacking a list of traces
+stack([traces(ones([2, 3]))])
+// error: must be an array, not traces
 // hint: t.data
 
 // --- a misspelt option of pad

@@ -6,6 +6,7 @@ use crate::array::Array;
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::traces::Traces;
+use crate::traces::holds_no_data;
 
 pub const CDP: usize = 0;
 pub const ILINE: usize = 1;
@@ -32,11 +33,6 @@ pub struct Headers {
     pub flagged_as_angles: bool,
     /// The range of the sources' elevations and of the receivers'.
     pub elevations: [[f64; 2]; 2],
-}
-
-/// SEG-Y's codes for dead, dummy and auxiliary traces. 11 to 17 are sensors, and higher ones free for any use.
-fn holds_no_data(trid: f64) -> bool {
-    matches!(trid as i64, 2..=10 | 18..=22)
 }
 
 impl Headers {

@@ -1,0 +1,128 @@
+//! The mean of each gather's live samples. A sample that is exactly zero has been muted, and does not count.
+
+use rayon::prelude::*;
+
+use crate::array::{Array, BinaryOp, Reduction, binary};
+use crate::error::{Result, bail};
+use crate::runtime::Runtime;
+use crate::runtime::simd::{Kernel, Lanes, Vectors};
+use crate::traces::{SampleStore, Traces};
+
+/// A sum and a count.
+const BYTES_A_SAMPLE: u64 = 12;
+
+/// One trace for each gather, in order of the keys.
+pub fn stack(runtime: &Runtime, traces: &Traces, keys: &[&str]) -> Result<Traces> {
+    let (mut gathers, dead) = (traces.gathers(runtime, keys)?, traces.dead(runtime)?);
+    if let ([key], [gather]) = (keys, &gathers[..])
+        && gather.len() > 1
+        && traces.select(vec![0])?.values(runtime, key)? == [0.0]
+    {
+        bail!("every trace has a `{key}` of 0, so that header is missing";
+            hint: "set it, as bin_midpoints sets `cdp`; or choose another with #{{ key: \"iline\" }}, or none with #{{ key: [] }}");
+    }
+    let firsts =
+        gathers.iter().map(|rows| rows.iter().copied().find(|&row| !dead[row]).unwrap_or(rows[0])).collect();
+    let headers = traces.select(firsts)?;
+    gathers.iter_mut().for_each(|rows| rows.retain(|&row| !dead[row]));
+
+    let count = traces.sampling().count;
+    let mut store = SampleStore::new(runtime, gathers.len(), count)?;
+    let progress = runtime.progress("stack", traces.len() as u64);
+    // As many gathers as fit are summed in one pass, so that a file is read forwards however it is sorted.
+    let in_a_pass = (runtime.memory() / 4 / (BYTES_A_SAMPLE * count as u64)).max(1) as usize;
+    for (first, some) in (0..).step_by(in_a_pass).zip(gathers.chunks(in_a_pass)) {
+        let members =
+            some.iter().enumerate().flat_map(|(place, rows)| rows.iter().map(move |&row| (row, place)));
+        let mut members: Vec<(usize, usize)> = members.collect();
+        runtime.parallel(|| Ok(members.par_sort_unstable()))?;
+        let (mut sums, mut counts) = (vec![0.0; some.len() * count], vec![0; some.len() * count]);
+        let mut places = members.iter().map(|&(_, place)| place * count);
+        let pass = traces.select(members.iter().map(|&(row, _)| row).collect())?;
+        pass.in_waves(
+            runtime,
+            |_, samples| Ok(samples),
+            |samples, rows| {
+                for (trace, start) in samples.chunks_exact(count).zip(&mut places) {
+                    Vectors::widest().run(Add {
+                        trace,
+                        sums: &mut sums[start..],
+                        counts: &mut counts[start..],
+                    });
+                }
+                progress.advance(rows as u64);
+                Ok(())
+            },
+        )?;
+        let means = sums.iter().zip(&counts).map(|(sum, &live)| (sum / f64::from(live.max(1))) as f32);
+        store.write(first, &means.collect::<Vec<_>>())?;
+    }
+    let folds = Array::from_vec(gathers.iter().map(|rows| rows.len() as i64).collect());
+    let stacked = headers.with_store(store, traces.sampling().clone()).with_column("nhs", folds)?;
+    let has = |names: &[&str]| names.iter().all(|name| keys.contains(name));
+    let is_by_place = has(&["cdp"]) || has(&["cdpx"]) || has(&["iline", "xline"]);
+    if is_by_place && !has(&["offset"]) {
+        at_midpoints(runtime, stacked, traces, &gathers)
+    } else {
+        Ok(stacked)
+    }
+}
+
+/// The same along an axis of an array.
+pub fn stack_array(runtime: &Runtime, array: &Array, axis: i64) -> Result<Array> {
+    let apply = |op, a: Array, b: i64| binary(runtime, op, &a.into(), &b.into());
+    let live =
+        apply(BinaryOp::NotEqual, array.clone(), 0)?.astype(runtime, array.dtype().floating().real())?;
+    let counts = apply(BinaryOp::Maximum, live.reduce(runtime, Reduction::Sum, Some(axis))?, 1)?;
+    binary(
+        runtime,
+        BinaryOp::Divide,
+        &array.reduce(runtime, Reduction::Sum, Some(axis))?.into(),
+        &counts.into(),
+    )
+}
+
+/// A stacked trace has no offset. It lies at its bin's centre, or else at the mean of its gather's midpoints.
+fn at_midpoints(
+    runtime: &Runtime,
+    mut stacked: Traces,
+    input: &Traces,
+    gathers: &[Vec<usize>],
+) -> Result<Traces> {
+    let centres = [stacked.values(runtime, "cdpx")?, stacked.values(runtime, "cdpy")?];
+    let has_centres = centres.iter().flatten().any(|&value| value != 0.0);
+    for ([centre, source, receiver], mut places) in
+        [["cdpx", "sx", "gx"], ["cdpy", "sy", "gy"]].into_iter().zip(centres)
+    {
+        if !has_centres {
+            let (sources, receivers) = (input.values(runtime, source)?, input.values(runtime, receiver)?);
+            let (own, other) = (stacked.values(runtime, source)?, stacked.values(runtime, receiver)?);
+            for (index, rows) in gathers.iter().enumerate() {
+                let sum: f64 = rows.iter().map(|&row| sources[row] + receivers[row]).sum();
+                places[index] =
+                    0.5 * if rows.is_empty() { own[index] + other[index] } else { sum / rows.len() as f64 };
+            }
+        }
+        let places = Array::from_vec(places);
+        stacked = [centre, source, receiver]
+            .iter()
+            .try_fold(stacked, |it, name| it.with_column(name, places.clone()))?;
+    }
+    stacked.with_column("offset", Array::from_vec(vec![0.0; gathers.len()]))
+}
+
+struct Add<'a> {
+    trace: &'a [f32],
+    sums: &'a mut [f64],
+    counts: &'a mut [u32],
+}
+
+impl Kernel for Add<'_> {
+    #[inline(always)]
+    fn run<S: Lanes>(self, _: S) {
+        for ((sample, sum), count) in self.trace.iter().zip(self.sums).zip(self.counts) {
+            *sum += f64::from(*sample);
+            *count += u32::from(*sample != 0.0);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Traces or an array, as one thing to process: a number of traces on one time axis.
+
+use super::arrays::sampling_of;
+use super::{Sampling, TraceOptions, Traces};
+use crate::array::{Array, Axis};
+use crate::error::{Result, bail};
+use crate::runtime::Runtime;
+
+/// An array's last axis is time, and every other index is a trace.
+#[derive(Clone, Debug)]
+pub enum Data {
+    Traces(Traces),
+    Array(Array),
+}
+
+impl Data {
+    /// An array's times are converted to seconds. One whose last axis only counts has no interval.
+    pub fn sampling(&self) -> Result<Sampling> {
+        match self {
+            Self::Traces(traces) => Ok(traces.sampling().clone()),
+            Self::Array(array) => match (array.shape().last(), array.axes().last()) {
+                (Some(&count @ 1..), Some(axis)) => sampling_of(count, axis, &TraceOptions::default()),
+                _ => bail!("an array of shape {:?} has no samples along time", array.shape()),
+            },
+        }
+    }
+
+    /// The number of traces.
+    pub fn len(&self) -> usize {
+        self.leading_shape().iter().product()
+    }
+
+    /// The shape without time.
+    pub fn leading_shape(&self) -> Vec<usize> {
+        match self {
+            Self::Traces(traces) => vec![traces.len()],
+            Self::Array(array) => array.shape().split_last().map_or(Vec::new(), |(_, rest)| rest.to_vec()),
+        }
+    }
+
+    /// Applies `operation` to blocks `[trace, time]`, with the places of their traces. It must treat each trace
+    /// alone, and may change the time axis. An array is one block; for traces, see [`Traces::map_rows`].
+    pub fn map_rows(
+        &self,
+        runtime: &Runtime,
+        operation: impl Fn(&Runtime, &Array, &[usize]) -> Result<Array> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let array = match self {
+            Self::Traces(traces) => return traces.map_rows(runtime, operation).map(Self::Traces),
+            Self::Array(array) => array,
+        };
+        let (sampling, leading) = (self.sampling()?, self.leading_shape());
+        let block = array.reshape(&[self.len() as i64, sampling.count as i64])?;
+        let block = block.with_axes(vec![Axis::default(), sampling.axis()])?;
+        let result = operation(runtime, &block, &Vec::from_iter(0..self.len()))?;
+        let shape: Vec<i64> =
+            leading.iter().chain(&result.shape()[1..]).map(|&length| length as i64).collect();
+        let mut axes = array.axes()[..leading.len()].to_vec();
+        axes.push(in_own_unit(array, &sampling, &result.axes()[1]));
+        result.reshape(&shape)?.with_axes(axes).map(Self::Array)
+    }
+
+    /// For work across traces, which is given them all: `[trace, time]`, or an array in its own shape.
+    pub fn map_whole(
+        &self,
+        runtime: &Runtime,
+        operation: impl FnOnce(&Array) -> Result<Array>,
+    ) -> Result<Self> {
+        let array = match self {
+            Self::Traces(traces) => {
+                return traces.with_samples(&operation(&traces.data(runtime)?)?).map(Self::Traces);
+            }
+            Self::Array(array) => array,
+        };
+        let with_last = |array: &Array, last: &dyn Fn(&Axis) -> Axis| {
+            let mut axes = array.axes().to_vec();
+            axes.last_mut().into_iter().for_each(|axis| *axis = last(axis));
+            array.clone().with_axes(axes)
+        };
+        let sampling = self.sampling()?;
+        let result = operation(&with_last(array, &|_| sampling.axis())?)?;
+        with_last(&result, &|axis| in_own_unit(array, &sampling, axis)).map(Self::Array)
+    }
+
+    /// One value for each trace. For an array, they are the coordinates of the axis that has this label.
+    pub fn header(&self, runtime: &Runtime, name: &str) -> Result<Vec<f64>> {
+        let array = match self {
+            Self::Traces(traces) => return traces.values(runtime, name),
+            Self::Array(array) => array,
+        };
+        let leading = self.leading_shape();
+        let Some(number) = array.axes()[..leading.len()].iter().position(|axis| axis.label == name) else {
+            bail!("an array has no headers, and none of this one's axes is labelled `{name}`";
+                hint: "label it, as in with_axes([#{{ label: \"{name}\", origin: 100, step: 25 }}, ..]), \
+                       or make traces(array, #{{ headers: #{{ {name}: values }} }})");
+        };
+        let (axis, run) = (&array.axes()[number], leading[number + 1..].iter().product::<usize>());
+        let metres = if axis.unit == "km" { 1e3 } else { 1.0 };
+        Ok((0..self.len()).map(|row| metres * axis.coordinate(row / run % leading[number])).collect())
+    }
+
+    /// One value for each trace, from a number or from an array of the leading shape.
+    pub fn spread(&self, runtime: &Runtime, name: &str, values: &Array) -> Result<Vec<f64>> {
+        let leading = self.leading_shape();
+        if !values.shape().is_empty() && values.shape() != leading || values.dtype().is_complex() {
+            bail!(
+                "`{name}` must be one real number, or one for each trace in the shape {leading:?}, not {}",
+                values.heading()
+            );
+        }
+        let values = values.host::<f64>(runtime)?;
+        if let Some(row) = values.iter().position(|value| !value.is_finite()) {
+            bail!("`{name}` is not a finite number at trace {row}");
+        }
+        Ok(values.iter().copied().cycle().take(self.len()).collect())
+    }
+}
+
+/// A result's last axis as `array` has its own, such as in milliseconds, unless it now measures something else.
+fn in_own_unit(array: &Array, sampling: &Sampling, result: &Axis) -> Axis {
+    let (own, given) = (&array.axes()[array.axes().len() - 1], sampling.axis());
+    match result {
+        _ if *result == given => own.clone(),
+        _ if sampling.dt.is_none() || (&result.label, &result.unit) != (&given.label, &given.unit) => {
+            result.clone()
+        }
+        _ => {
+            let scale = own.step / given.step;
+            Axis::new(&own.label, &own.unit, result.origin * scale, result.step * scale)
+        }
+    }
+}
