@@ -1,13 +1,14 @@
 //! `undula run`, `eval` and `demo`: finding a script, and giving it its parameters.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::line::Line;
 use super::repl::Repl;
 use super::{Session, Stop, parameters};
 use crate::error::{Error, ErrorKind, Result, nearest};
 use crate::recipes;
+use crate::runtime::files::from_working_directory;
 use crate::script::{Interpreter, Script, Source, Value};
 
 const DEMOS: [(&str, &str); 4] = [
@@ -28,24 +29,16 @@ pub fn demo(name: &str) -> Result<Source> {
 }
 
 impl Session {
-    /// The file of this name, or else the installed recipe, or else the file with `.rhai` added.
-    /// With `confines_recipes`, an installed recipe turns the sandbox on.
+    /// With `confines_recipes`, a file of an installed recipe turns the sandbox on, however it was named.
     pub(super) fn find_script(&self, name: &Path, confines_recipes: bool) -> Result<Source> {
         let (runtime, here) = (&self.runtime, Path::new("."));
-        let installed = match name.to_str() {
-            _ if name.is_file() => recipes::holding(name),
-            Some(text) => recipes::locate(here, text)?,
-            None => None,
-        };
-        if let Some(recipe) = installed {
+        let file = &self.file_named(name)?;
+        if let Some(root) = recipes::holding(file) {
             if confines_recipes {
                 runtime.confine(here)?;
             }
-            runtime.allow_reading(&recipe.root);
-            return Source::from_real_path(runtime, &recipe.file);
+            runtime.allow_reading(&root);
         }
-        let extended = name.with_added_extension("rhai");
-        let file = if !name.is_file() && extended.is_file() { &extended } else { name };
         runtime.allow_reading(file);
         Source::from_file(runtime, file).map_err(|error| {
             let recipes = if file.exists() { Vec::new() } else { recipes::names(here) };
@@ -54,6 +47,23 @@ impl Session {
                 None => error,
             }
         })
+    }
+
+    /// An installed recipe comes before any file but a `.rhai` one, since a sandboxed run can write the others.
+    fn file_named(&self, name: &Path) -> Result<PathBuf> {
+        let own =
+            [name.to_owned(), name.with_added_extension("rhai")].into_iter().find(|file| file.is_file());
+        let is_own_script = name.is_file() && name.extension().is_some_and(|extension| extension == "rhai");
+        let installed = match name.to_str() {
+            Some(text) if !is_own_script => recipes::locate(Path::new("."), text)?,
+            _ => None,
+        };
+        let Some(installed) = installed else { return Ok(own.unwrap_or(name.to_owned())) };
+        if let Some(own) = own {
+            let (name, own) = (name.display(), own.display());
+            self.runtime.notice(format!("`{name}` is the installed recipe; the file here is `./{own}`"));
+        }
+        Ok(from_working_directory(&installed.file))
     }
 
     /// `usage` is how the script was asked for, and `words` are its parameters.

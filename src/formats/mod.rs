@@ -25,7 +25,6 @@ use crate::runtime::files::SharedFile;
 use crate::runtime::units::{bytes, rounded};
 pub use crate::traces::Data;
 use crate::traces::fields::Family;
-use crate::traces::header::ByteOrder;
 use crate::traces::{Sampling, TraceOptions, Traces};
 
 /// In a file of arrays, traces are their samples: float32 `[trace, time]`.
@@ -129,7 +128,7 @@ pub fn write(runtime: &Runtime, data: &Data, path: &Path, options: &WriteOptions
         Data::Traces(traces) => traces,
         Data::Array(array) => &section_as_traces(array)?,
     };
-    segy::write(runtime, traces, path, family, options.endian.unwrap_or(ByteOrder::Big))
+    segy::write(runtime, traces, path, family, options)
 }
 
 fn section_as_traces(section: &Array) -> Result<Traces> {

@@ -87,6 +87,8 @@ pub struct WriteOptions {
     pub delimiter: Option<Delimiter>,
     /// The names of a text table's columns.
     pub header: Option<Vec<String>>,
+    /// Whether SEG-Y may have extended text headers, as by default it may.
+    pub extended_text: Option<bool>,
 }
 
 impl WriteOptions {
@@ -99,6 +101,7 @@ impl WriteOptions {
                 ("dtype", self.dtype.is_some(), &[Npy, Rsf, Raw]),
                 ("delimiter", self.delimiter.is_some(), &[Text]),
                 ("header", self.header.is_some(), &[Text]),
+                ("extended_text", self.extended_text.is_some(), &[Segy]),
             ])
             .map_err(|error| error.within(path.display()))?;
         Ok(format)

@@ -10,6 +10,7 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 
 use crate::runtime::Runtime;
+use crate::runtime::files::from_working_directory;
 
 /// Begins a record. Like the next, it is part of the format: a record of another form needs other marks.
 pub const FIRST_MARK: &str = "UNDULA> ";
@@ -28,7 +29,10 @@ impl Record {
         let run = runtime.provenance()?;
         let file = |name: &str, text: &str| format!("{} {}", word(name), digest(text));
         let mut phrases = vec![format!("{} ran {}", env!("CARGO_PKG_VERSION"), file(&run.script, &run.text))];
-        phrases.extend(run.imports.iter().map(|(name, text)| format!("import {}", file(name, text))));
+        for (name, text) in &run.imports {
+            let name = from_working_directory(Path::new(name));
+            phrases.push(format!("import {}", file(&name.to_string_lossy(), text)));
+        }
         for (name, value) in &run.parameters {
             if value.chars().count() > LONGEST_TEXT {
                 let path = path.display();

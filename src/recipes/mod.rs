@@ -23,6 +23,7 @@ use request::Request;
 /// A script of an installed recipe.
 #[derive(Clone, Debug)]
 pub struct Located {
+    /// Absolute, and through no link.
     pub file: PathBuf,
     /// The recipe's folder in the store.
     pub root: PathBuf,
@@ -59,11 +60,11 @@ pub fn locate(from: &Path, name: &str) -> Result<Option<Located>> {
     Ok(Some(Located { file: root.join(format!("{script}.rhai")), root }))
 }
 
-/// The installed recipe that has this file in it, if any has.
-pub fn holding(file: &Path) -> Option<Located> {
-    let file = std::fs::canonicalize(file).ok()?;
-    let (project, owner) = Project::around(file.parent()?)?;
-    Some(Located { root: project.store().join(owner?), file })
+/// The folder of the installed recipe that has this file in it, if any has.
+#[cfg(feature = "cli")]
+pub fn holding(file: &Path) -> Option<PathBuf> {
+    let (project, owner) = Project::around(file.canonicalize().ok()?.parent()?)?;
+    Some(project.store().join(owner?))
 }
 
 /// The recipes that a script in the folder `from` may name.

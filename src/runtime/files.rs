@@ -71,6 +71,10 @@ impl Runtime {
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return Err(Error::io("write", path, "it is not a regular file"));
         }
+        if existing.is_some() {
+            // Replacing a file needs only its folder's permission, which would pass over a read-only one.
+            File::options().write(true).open(&target).map_err(failed)?;
+        }
         let folder =
             target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let draft = tempfile::Builder::new()
@@ -90,6 +94,12 @@ impl Runtime {
         draft.persist(&target).map_err(|refusal| failed(refusal.error))?;
         Ok(())
     }
+}
+
+/// A real path as it would be typed here, so that it does not tell where the user's folders are.
+pub fn from_working_directory(path: &Path) -> PathBuf {
+    let relative = std::fs::canonicalize(".").ok().and_then(|here| pathdiff::diff_paths(path, here));
+    relative.unwrap_or(path.to_owned())
 }
 
 #[cfg(unix)]

@@ -90,7 +90,9 @@ impl Runtime {
     pub(super) fn place_to_write(&self, path: &Path) -> Result<PathBuf> {
         let sandbox = lock(&self.0.sandbox);
         let Some(folder) = &sandbox.folder else {
-            return Ok(std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
+            let is_dead_link = path.is_symlink() && !path.exists();
+            let target = if is_dead_link { destination(path) } else { std::fs::canonicalize(path).ok() };
+            return Ok(target.unwrap_or(path.to_owned()));
         };
         let place = destination(path).ok_or_else(|| outside("write", path))?;
         if sandbox.given.contains(&place) {
@@ -103,6 +105,8 @@ impl Runtime {
             below.min_by_key(|below| below.as_os_str().len()).ok_or_else(|| outside("write", path))?;
         let is_in_repository = place.ancestors().skip(1).any(is_git_folder);
         let kind = below.iter().chain(path.file_name()).find_map(protected_kind);
+        // `undula run flow` would take a file `flow` in place of `flow.rhai`.
+        let kind = kind.or(place.with_added_extension("rhai").is_file().then_some("the names of scripts"));
         match kind.or(is_in_repository.then_some("git's own files")) {
             Some(kind) => {
                 Err(Error::io("write", path, format!("the sandbox protects {kind}")).hint(HOW_TO_ALLOW))

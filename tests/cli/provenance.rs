@@ -100,6 +100,48 @@ fn a_chain_of_runs_keeps_its_records_in_order() {
 }
 
 #[test]
+fn a_script_has_the_digest_of_its_file_however_that_was_saved() {
+    let script = "\u{feff}#!/usr/bin/env -S undula run\r\nones([2]).write(\"a.rsf\");\r\n";
+    let folder = Folder::with("saved.rhai", script);
+    for line in ["run saved.rhai", "eval import\"saved\""] {
+        folder.run_line(line).succeeds();
+        // From `sha256sum`.
+        assert!(history(&folder, "a.rsf").contains("saved.rhai sha256:d1c7729f7247"));
+    }
+}
+
+#[test]
+fn without_extended_text_the_latest_records_that_fit_are_kept() {
+    let plain = r#"read("in.sgy").write("out.sgy", #{ extended_text: false }); read("out.sgy").data.sum()"#;
+    let write = |folder: &Folder, code: &str| {
+        fs::write(folder.path("plain.rhai"), format!("print({{ {code} }})")).unwrap();
+        let run = folder.run_line("run plain.rhai").succeeds();
+        let output = bytes(folder, "out.sgy");
+        assert_eq!((extended_headers(&output), output.len()), (0, 3600 + 3 * (240 + 16)));
+        run
+    };
+    let folder = folder_with(&cards(36));
+    assert_eq!(write(&folder, plain).err, "");
+    for gain in 1..=3 {
+        folder.run_line(&format!("run flow.rhai --gain {gain} --output in.sgy")).succeeds();
+    }
+    assert_eq!(extended_headers(&bytes(&folder, "in.sgy")), 1);
+    let run = write(&folder, plain);
+    assert!(run.err.contains("left out the history") && run.out == "180.0\n", "{run:?}");
+    let kept = format!("undula runs left out: 2 {}", flow_record("3.0", "''", "in.sgy", "in.sgy"));
+    let history = history(&folder, "out.sgy");
+    assert!(history.starts_with(&kept) && history.contains("ran plain.rhai"), "{history}");
+
+    let folder = folder_with(&[cards(40), cards(3)].concat());
+    let run = write(&folder, &plain.replacen("\")", "\", #{ dt: 1e-10 })", 1));
+    for loss in ["the input's extended text headers", "the exact t0, dt and unit", "the history"] {
+        assert!(run.err.contains(&format!("left out {loss}")), "{}", run.err);
+    }
+    assert_eq!(bytes(&folder, "out.sgy")[..3200], cards(40));
+    folder.script(r#"write([1], "a.rsf", #{ extended_text: false })"#).fails(1, "is for SEG-Y, not RSF");
+}
+
+#[test]
 fn a_long_chain_drops_its_oldest_records_and_counts_them() {
     let folder = folder_with(&cards(40));
     folder.script(r#"for k in 0..450 { read("in.sgy").write("in.sgy") }"#).succeeds();

@@ -196,11 +196,30 @@ fn what_a_program_would_obey_is_written_only_if_it_is_named() {
     }
 }
 
+#[test]
+fn a_script_cannot_be_hidden_behind_its_short_name() {
+    let site = Site::new();
+    site.save("work/flow.rhai", "");
+    site.eval(r#"assert_writable("flow")"#).fails(1, "protects the names of scripts");
+    site.eval(r#"assert_writable("flow.txt"); assert_writable("other")"#).succeeds();
+}
+
+#[test]
+fn a_refused_import_says_what_would_allow_it() {
+    let site = Site::new();
+    site.save("private/main.rhai", r#"import "helper" as helper;"#);
+    site.save("private/helper.rhai", "");
+    site.run(&["run", "../private/main.rhai"]).fails(1, "run from a folder that holds the imported file");
+    site.0.run_line("run private/main.rhai --sandbox").succeeds();
+}
+
 #[cfg(unix)]
 mod unix {
-    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+    use std::os::unix::process::CommandExt;
 
     use super::*;
+    use crate::testing::skip;
 
     fn linked(links: &[(&str, &str)]) -> Site {
         let site = Site::new();
@@ -252,6 +271,29 @@ mod unix {
         let site = linked(&[("notes.txt", ".bashrc"), ("undula.toml", "own.txt")]);
         site.eval(r#"write([0], "notes.txt")"#).fails(1, "protects hidden files");
         site.eval(r#"assert_writable("undula.toml")"#).fails(1, "protects undula.toml");
+    }
+
+    #[test]
+    fn a_link_to_a_file_yet_to_be_made_stays_a_link_without_the_sandbox_too() {
+        let site = linked(&[("later.txt", "../private/new.txt")]);
+        site.run(&["eval", r#"write([7], "later.txt")"#, "--no-sandbox"]).succeeds();
+        assert!(site.0.path("work/later.txt").is_symlink());
+        assert_eq!(site.text("private/new.txt"), "7\n");
+    }
+
+    #[test]
+    fn a_read_only_file_is_not_written_over() {
+        let folder = Folder::with("field.txt", "1 2 3\n");
+        fs::set_permissions(folder.path(""), fs::Permissions::from_mode(0o777)).unwrap();
+        fs::set_permissions(folder.path("field.txt"), fs::Permissions::from_mode(0o444)).unwrap();
+        let mut command = folder.command(&["eval", r#"write([0], "new.txt"); write([0], "field.txt")"#]);
+        // Root may write any file.
+        if folder.path("").metadata().unwrap().uid() == 0 {
+            command.uid(65534);
+        }
+        let Ok(output) = command.output() else { return skip("only root can start the built program") };
+        Run::from(output).fails(1, "cannot write field.txt: Permission denied");
+        assert_eq!(fs::read_to_string(folder.path("field.txt")).unwrap(), "1 2 3\n");
     }
 
     #[test]

@@ -37,16 +37,26 @@ impl History {
     }
 
     pub fn add(&mut self, record: &Record) {
+        self.0.push(record.lines(WIDTH));
+        self.shorten(MOST_LINES, self.0.len() - 1);
+    }
+
+    /// Keeps the latest records that the first header has room for. Gives false if that is not all of them.
+    pub fn fit(&mut self, text: &[u8]) -> bool {
+        self.shorten(text::blank_cards(text).len(), self.0.len()) == 0
+    }
+
+    /// Drops up to `most_runs` of the oldest records to keep to `most_lines`, and gives their number.
+    fn shorten(&mut self, most_lines: usize, most_runs: usize) -> usize {
         let runs = &mut self.0;
-        runs.push(record.lines(WIDTH));
         let mut length: usize = runs.iter().map(Vec::len).sum();
-        if length <= MOST_LINES {
-            return;
+        if length <= most_lines {
+            return 0;
         }
         let mut left_out = 0_usize;
         // One line is kept back to say so.
-        let oldest = runs[..runs.len() - 1].iter().take_while(|run| {
-            let must_go = length >= MOST_LINES;
+        let oldest = runs[..most_runs].iter().take_while(|run| {
+            let must_go = length >= most_lines;
             if must_go {
                 let earlier = run[0].strip_prefix(FIRST_MARK).and_then(|words| words.strip_prefix(LEFT_OUT));
                 left_out = left_out.saturating_add(earlier.and_then(|count| count.parse().ok()).unwrap_or(1));
@@ -58,6 +68,7 @@ impl History {
         if dropped > 0 {
             runs.splice(..dropped, [vec![format!("{FIRST_MARK}{LEFT_OUT}{left_out}")]]);
         }
+        dropped
     }
 
     /// Whole records go into the first header's blank cards while these suffice.

@@ -9,6 +9,7 @@ use super::history::History;
 use super::text::{self, RECORD_BYTES};
 use super::{SampleFormat, samples};
 use crate::error::{Error, Result, bail};
+use crate::formats::WriteOptions;
 use crate::formats::record::Record;
 use crate::runtime::Runtime;
 use crate::traces::Traces;
@@ -20,13 +21,15 @@ pub fn write(
     traces: &Traces,
     path: &Path,
     family: Family,
-    order: ByteOrder,
+    options: &WriteOptions,
 ) -> Result<()> {
+    let (order, mut warnings) = (options.endian.unwrap_or(ByteOrder::Big), Vec::new());
     let in_file = |error: Error| error.within(format!("cannot write {}", path.display()));
     let (dialect, format, start) = match family {
         Family::Segy => {
             let record = Record::of_this_run(runtime, path);
-            (Dialect::Segy, "SEG-Y", file_headers(traces, record, order).map_err(in_file)?)
+            let text = text_headers(traces, record, options.extended_text.unwrap_or(true), &mut warnings);
+            (Dialect::Segy, "SEG-Y", file_headers(traces, text, order).map_err(in_file)?)
         }
         Family::Su => (Dialect::Su, "SU", check_for_su(traces).map(|()| Vec::new()).map_err(in_file)?),
     };
@@ -55,11 +58,12 @@ pub fn write(
 
     if start.len() > FILE_HEADER_BYTES as usize && traces.provenance().text.len() <= RECORD_BYTES {
         runtime.notice(format!(
-            "{}: the text header is full, so the rest is in an extended text header, which some programs cannot read",
+            "{}: the text header is full, so the rest is in an extended text header, which some programs \
+             cannot read; #{{ extended_text: false }} leaves it out",
             path.display()
         ));
     }
-    let mut warnings = losses.warnings(format);
+    warnings.extend(losses.warnings(format));
     let sampling = traces.sampling();
     if traces.provenance().has_extra_headers {
         warnings.push("dropped rev 2's extra trace headers; only the standard one is written".to_owned());
@@ -86,16 +90,44 @@ fn check_for_su(traces: &Traces) -> Result<()> {
     Ok(())
 }
 
-/// The text header, the binary header and any extended text headers.
-fn file_headers(traces: &Traces, record: Option<Record>, order: ByteOrder) -> Result<Vec<u8>> {
+/// The input's text headers, with the note of the axis and the history in them.
+fn text_headers(
+    traces: &Traces,
+    record: Option<Record>,
+    may_extend: bool,
+    warnings: &mut Vec<String>,
+) -> Vec<u8> {
+    let (sampling, given) = (traces.sampling(), &traces.provenance().text);
+    let mut text = if given.is_empty() { text::new_header() } else { given.clone() };
+    let mut history = History::take(&mut text);
+    record.inspect(|record| history.add(record));
+    let mut cut = |text: &mut Vec<u8>, what: &str| {
+        if !may_extend && text.len() > RECORD_BYTES {
+            text.truncate(RECORD_BYTES);
+            warnings.push(format!("left out {what}"));
+        }
+    };
+    cut(&mut text, "the input's extended text headers");
+    // The axis has the first claim on blank cards, since the file cannot be read right without it.
+    let needs_note = !Standard::of(sampling, Family::Segy).suffices_for(sampling);
+    axis::set_note_in_text(&mut text, needs_note.then_some(sampling));
+    cut(
+        &mut text,
+        "the exact t0, dt and unit, as the text header is full, so the axis will not read back the same",
+    );
+    if !may_extend && !history.fit(&text) {
+        warnings.push("left out the history that the text header has no room for".to_owned());
+    }
+    history.put_into(&mut text);
+    // With no blank card, even the count of what was left out has no room.
+    text.truncate(if may_extend { text.len() } else { RECORD_BYTES });
+    text
+}
+
+/// The first text header, the binary header and any extended text headers.
+fn file_headers(traces: &Traces, mut text: Vec<u8>, order: ByteOrder) -> Result<Vec<u8>> {
     let (sampling, provenance) = (traces.sampling(), traces.provenance());
     let standard = Standard::of(sampling, Family::Segy);
-    let mut text = if provenance.text.is_empty() { text::new_header() } else { provenance.text.clone() };
-    // The axis has the first claim on blank cards, since the file cannot be read right without it.
-    let mut history = History::take(&mut text);
-    axis::set_note_in_text(&mut text, (!standard.suffices_for(sampling)).then_some(sampling));
-    record.inspect(|record| history.add(record));
-    history.put_into(&mut text);
     let Ok(extended) = i16::try_from(text.len() / RECORD_BYTES - 1) else {
         bail!("SEG-Y holds at most {} extended text headers, and these traces need more", i16::MAX);
     };

@@ -50,6 +50,11 @@ impl<'a> Recipes<'a> {
         let request = self.request(place, rev)?;
         let words = request.name().split(|it: char| !it.is_alphanumeric() && it != '_');
         let own = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+        if name.is_none() && check_name(&own).is_err() {
+            return Err(
+                Error::usage(format!("no name can be made from {request}")).hint("give one with --name")
+            );
+        }
         let name = name.unwrap_or(&own);
         check_name(name).map_err(|error| usage(error.within("--name")))?;
         let plan = self.change(|plan| {

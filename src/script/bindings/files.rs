@@ -54,6 +54,11 @@ pub const TOPIC: Topic = Topic {
                 ["dtype", "the array's", "the type to store in .npy, RSF or raw binary"],
                 ["delimiter", "from the extension", "the character between a table's cells"],
                 ["header", "none", "the names of a table's columns"],
+                [
+                    "extended_text",
+                    "`true`",
+                    "whether SEG-Y may have extended text headers, which some programs refuse",
+                ],
             ],
             example: r#"linspace(1500, 2500, 3).write("example.npy");
                 assert_close(read("example.npy"), [1500, 2000, 2500]);"#,
@@ -122,6 +127,7 @@ fn write(call: &mut Call) -> Result<Dynamic> {
         dtype: call.options.get("dtype", Argument::choice)?,
         delimiter: call.options.get("delimiter", Argument::choice)?,
         header: call.options.get("header", |names| names.each(Argument::text))?,
+        extended_text: call.options.get("extended_text", Argument::switch)?,
     };
     call.runtime.timed("write", || formats::write(call.runtime, &data, &path, &options)).map(Dynamic::from)
 }

@@ -79,9 +79,8 @@ impl Compiler {
         walk.open.push(file.source.clone());
         let mut imports = Vec::new();
         for index in (1..=file.tokens.len()).filter(|&index| file.tokens[index - 1].0 == Token::Import) {
-            let found = statement(file, index).and_then(|(path, alias)| {
-                Ok((path, alias, find_recipe(&self.runtime, file.source.folder(), path)?))
-            });
+            let found = statement(file, index)
+                .and_then(|(path, alias)| Ok((path, alias, find_import(&self.runtime, &file.source, path)?)));
             let (path, alias, real) = found.map_err(|error| file.fault(error, index))?;
             let recipe = match walk.done.get(&real) {
                 Some(recipe) => recipe.clone(),
@@ -149,20 +148,32 @@ fn statement(file: &Parsed, index: usize) -> Result<(&str, Option<&str>)> {
     }
 }
 
+/// A file cannot mean itself, so a user's `denoise.rhai` may import the recipe `denoise`.
+fn find_import(runtime: &Runtime, importer: &Source, name: &str) -> Result<PathBuf> {
+    let found = find_recipe(runtime, importer.folder(), name)?;
+    let is_itself = importer.path() == Some(&found);
+    Ok(if is_itself { installed(runtime, importer.folder(), name)?.unwrap_or(found) } else { found })
+}
+
 /// The real path of the file `name` in `folder`, or else of the installed recipe of that name.
 pub fn find_recipe(runtime: &Runtime, folder: &Path, name: &str) -> Result<PathBuf> {
     let beside = folder.join(format!("{}.rhai", name.strip_suffix(".rhai").unwrap_or(name)));
-    let allowed = runtime.check_reading(&beside);
-    let found = if allowed.is_ok() && beside.exists() {
-        beside
-    } else if let Some(installed) = recipes::locate(folder, name)? {
-        runtime.allow_reading(&installed.root);
-        installed.file
-    } else {
-        allowed?;
-        return Err(not_found(runtime, folder, name, &beside));
-    };
-    std::fs::canonicalize(&found).map_err(|cause| Error::io("import", &found, cause))
+    let is_allowed = runtime.check_reading(&beside).is_ok();
+    if is_allowed && beside.exists() {
+        return std::fs::canonicalize(&beside).map_err(|cause| Error::io("import", &beside, cause));
+    }
+    match installed(runtime, folder, name)? {
+        Some(file) => Ok(file),
+        None if is_allowed => Err(not_found(runtime, folder, name, &beside)),
+        // Imports are read before the parameters, so none of those can allow one.
+        None => bail!("cannot import `{name}`: it leads outside the sandbox";
+            hint: "run from a folder that holds the imported file, or with --no-sandbox"),
+    }
+}
+
+fn installed(runtime: &Runtime, folder: &Path, name: &str) -> Result<Option<PathBuf>> {
+    let recipe = recipes::locate(folder, name)?;
+    Ok(recipe.inspect(|recipe| runtime.allow_reading(&recipe.root)).map(|recipe| recipe.file))
 }
 
 fn not_found(runtime: &Runtime, folder: &Path, name: &str, beside: &Path) -> Error {

@@ -101,3 +101,54 @@ fn the_recipe_in_the_manual_tests_itself() {
     // Imported, it does not run its test. The mean amplitude is 3, so the limit is 3 + 3.
     desk.script("import \"broken\" as b; print(array([1, -1, 1, 9]).despike().max() == 6);").prints("true");
 }
+
+#[test]
+fn an_installed_recipe_is_sandboxed_however_it_is_named() {
+    let desk = Desk::new();
+    desk.write("secret.txt", "1 2 3");
+    desk.write("peek/peek.rhai", "print(read(\"../secret.txt\").sum());");
+    desk.recipe("add ../peek").succeeds();
+    let stored = ["./.undula/recipes/peek/peek.rhai", ".undula/recipes/peek/peek"];
+    for name in ["peek", "peek/peek", "peek/peek.rhai"].into_iter().chain(stored) {
+        desk.run("project", &["run", name]).fails(1, "outside the sandbox");
+        desk.run("project", &["run", name, "--no-sandbox"]).prints("6.0");
+    }
+}
+
+#[test]
+fn a_file_of_the_same_name_neither_hides_a_recipe_nor_is_hidden() {
+    let (desk, _) = Desk::with_denoise();
+    desk.recipe("add ../denoise").succeeds();
+    desk.write("project/denoise.rhai", "import \"denoise\" as dn; print(dn::gain());");
+    desk.run("project", &["run", "denoise"]).says("the file here is `./denoise.rhai`");
+    desk.run("project", &["run", "denoise.rhai"]).prints("1");
+    desk.write("project/denoise", "print(\"bare\");");
+    desk.run("project", &["run", "denoise"]).prints("first");
+    desk.run("project", &["run", "./denoise"]).prints("bare");
+}
+
+#[test]
+fn colleagues_write_the_same_file_wherever_their_projects_are() {
+    let desk = Desk::new();
+    let flow = "import \"lib\" as lib; ones([2]).write(\"a.rsf\");";
+    desk.commit("flow", &[("flow.rhai", flow), ("lib.rhai", "")]);
+    desk.recipe("add ../flow").succeeds();
+    desk.write("project/line/notes.txt", "");
+    desk.share();
+    desk.recipe_in("colleague", "sync").succeeds();
+    let [ours, theirs] = ["project/line", "colleague/line"].map(|folder| {
+        desk.run(folder, &["run", "flow"]).succeeds();
+        String::from_utf8_lossy(&fs::read(desk.path(folder).join("a.rsf")).unwrap()).into_owned()
+    });
+    assert!(ours.contains("flow.rhai sha256:") && ours.contains("lib.rhai sha256:"), "{ours}");
+    assert_eq!(ours, theirs);
+}
+
+#[test]
+fn a_recipe_is_tried_from_a_project_inside_its_repository() {
+    let (desk, _) = Desk::with_denoise();
+    desk.write("denoise/examples/notes.txt", "");
+    desk.recipe_in("denoise/examples", "add ..").fails(2, "give one with --name");
+    desk.recipe_in("denoise/examples", "add .. --name denoise").succeeds();
+    desk.run("denoise/examples", &["run", "denoise"]).prints("first");
+}
