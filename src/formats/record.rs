@@ -48,11 +48,8 @@ impl Record {
         Some(Self(phrases))
     }
 
-    /// With nothing that a reader of RSF could take for a key or the start of a string.
     pub fn for_rsf(self) -> Self {
-        let escape =
-            |phrase| RSF_ESCAPES.iter().fold(phrase, |text: String, (from, to)| text.replace(from, to));
-        Self(self.0.into_iter().map(escape).collect())
+        Self(self.0.into_iter().map(for_rsf).collect())
     }
 
     /// A line that ends in a backslash goes straight on in the next.
@@ -76,6 +73,11 @@ impl Record {
         let marks = [FIRST_MARK].into_iter().chain(std::iter::repeat(NEXT_MARK));
         marks.zip(lines).map(|(mark, line)| format!("{mark}{line}")).collect()
     }
+}
+
+/// Part of a record, with nothing that a reader of RSF could take for a key or the start of a string.
+pub fn for_rsf(words: String) -> String {
+    RSF_ESCAPES.iter().fold(words, |words, (from, to)| words.replace(from, to))
 }
 
 pub fn is_line(text: &str) -> bool {

@@ -275,7 +275,9 @@ fn history(runtime: &Runtime, data: &Data, path: &Path) -> String {
     let mut header = match data {
         Data::Array(_) => runtime.input_history(),
         Data::Traces(traces) => {
-            latest(segy::text_lines(traces).iter().map(|line| inert(line) + "\n").collect())
+            let safe =
+                |line: String| if record::is_line(&line) { record::for_rsf(line) } else { inert(&line) };
+            latest(segy::text_lines(traces).into_iter().map(|line| safe(line) + "\n").collect())
         }
     };
     let _ = writeln!(header, "{}\tundula\n", env!("CARGO_PKG_VERSION"));

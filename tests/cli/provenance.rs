@@ -264,6 +264,16 @@ fn no_parameter_becomes_a_key_of_an_rsf_header() {
 }
 
 #[test]
+fn a_record_keeps_its_values_from_segy_through_rsf() {
+    let folder = folder_with(&cards(1));
+    folder.run(&["run", "flow.rhai", "--title", AWKWARD]).succeeds();
+    folder.run_line("run flow.rhai --input out.sgy --output a.rsf").succeeds();
+    folder.script(r#"read("a.rsf")[0].write("b.rsf")"#).succeeds();
+    assert!(history(&folder, "b.rsf").starts_with(&flow_record("2.0", AWKWARD_SHOWN, "in.sgy", "out.sgy")));
+    assert_eq!(rsf_keys(&rsf_header(&folder, "b.rsf")), ONE_AXIS);
+}
+
+#[test]
 fn an_rsf_file_keeps_the_history_of_its_inputs_but_not_their_keys() {
     let folder = Folder::with("flow.rhai", FLOW);
     for name in ["spike", "noise"] {
