@@ -18,7 +18,7 @@ pub fn stack(runtime: &Runtime, traces: &Traces, keys: &[&str]) -> Result<Traces
         && gather.len() > 1
         && traces.select(vec![0])?.values(runtime, key)? == [0.0]
     {
-        bail!("every trace has a `{key}` of 0, so that header is missing";
+        bail!("`{key}` is 0 on every trace, so that header is missing";
             hint: "set it, as bin_midpoints sets `cdp`; or choose another with #{{ key: \"iline\" }}, or none with #{{ key: [] }}");
     }
     let firsts =

@@ -14,7 +14,8 @@ macro_rules! scripts {
 }
 
 scripts!(
-    arrays, calls, filters, fourier, kernels, limits, linear, messages, numbers, ordering, pictures, traces
+    arrays, calls, filters, fourier, gathers, kernels, limits, linear, messages, numbers, ordering, pictures,
+    traces
 );
 
 pub fn check(file: &str) {

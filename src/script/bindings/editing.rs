@@ -119,7 +119,7 @@ fn mute(call: &mut Call) -> Result<Dynamic> {
             let key = key.as_deref().unwrap_or("offset");
             let (points, positions) = (times.host::<f64>(runtime)?, data.header(runtime, key)?);
             if positions.len() > 1 && positions.iter().all(|&position| position == 0.0) {
-                bail!("every trace has a `{key}` of 0, so that header is missing";
+                bail!("`{key}` is 0 on every trace, so that header is missing";
                     hint: "set it, as assign_geometry sets `offset`, or name another as `key`");
             }
             editing::along_points(points.as_slice().expect("row-major").as_chunks().0, &positions)?
