@@ -1,5 +1,7 @@
 //! Seismic processing.
 
+pub mod across;
+pub mod coherence;
 pub mod editing;
 pub mod migrate;
 pub mod stack;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ndarray::{ArcArray, IxDyn};
 use rayon::prelude::*;
 
+use super::fields::{Field, Quantity};
 use super::{SampleSource, Sampling, Traces};
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
@@ -46,7 +47,8 @@ impl Traces {
         let sampling = sampling_of(count, &samples.axes()[leading.len()], &options)?;
         let source = Arc::new(InMemory { samples: samples.cast()?, count });
         let traces = Self::without_headers(source, leading.iter().product(), sampling);
-        let is_section = leading.len() == 2 || (leading.len() == 1 && !counts_only(&samples.axes()[0]));
+        let is_placed = |axis: &Axis| !counts_only(axis) || numbers_traces(axis);
+        let is_section = leading.len() == 2 || (leading.len() == 1 && is_placed(&samples.axes()[0]));
         if is_section && options.headers.is_empty() {
             return traces.with_bins_of(samples);
         }
@@ -57,6 +59,7 @@ impl Traces {
     }
 
     /// Numbers the traces as the bins of the array that they came from, and places those whose axes are lengths.
+    /// An axis of line numbers, such as `iline`, gives that header.
     pub fn with_bins_of(self, section: &Array) -> Result<Self> {
         let leading = &section.axes()[..section.axes().len() - 1];
         let across = if leading.len() == 2 { section.shape()[1] } else { 1 };
@@ -69,6 +72,14 @@ impl Traces {
                 traces.with_column(name, Array::from_vec(index(axis).map(|i| i as i64 + 1).collect()))?;
         }
         for (number, (axis, name)) in leading.iter().zip(["cdpx", "cdpy"]).enumerate() {
+            if numbers_traces(axis) {
+                // One inline of a cube no longer says which it was.
+                if leading.len() == 1 && axis.label == "xline" {
+                    traces = traces.with_column("iline", Array::from_vec(vec![1_i64; len]))?;
+                }
+                let numbers = index(number).map(|i| axis.coordinate(i).round()).collect();
+                traces = traces.with_column(&axis.label, Array::from_vec(numbers))?;
+            }
             let (length_unit, factor) = match axis.unit.as_str() {
                 "" if !counts_only(axis) => ("", 1.0),
                 "m" => ("m", 1.0),
@@ -106,9 +117,19 @@ impl Traces {
 }
 
 /// Whether an axis holds no lengths or times. A slice moves the origin of one that counts, and it still only counts.
-fn counts_only(axis: &Axis) -> bool {
-    let counted = ["sample", "trace", "cdp", "iline", "xline"];
-    axis.is_index() || (axis.unit.is_empty() && counted.contains(&axis.label.as_str()))
+pub fn counts_only(axis: &Axis) -> bool {
+    let is_counted = matches!(axis.label.as_str(), "sample" | "trace") || is_header_of_numbers(&axis.label);
+    axis.is_index() || (axis.unit.is_empty() && is_counted)
+}
+
+fn is_header_of_numbers(name: &str) -> bool {
+    Field::named(name).is_some_and(|field| field.quantity == Quantity::Count && !field.is_axis())
+}
+
+/// Whether an axis holds a header's values. One that has been resampled may fall between them.
+fn numbers_traces(axis: &Axis) -> bool {
+    let are_whole = [axis.origin, axis.step].iter().all(|value| value.fract() == 0.0 && value.abs() < 1e15);
+    axis.unit.is_empty() && is_header_of_numbers(&axis.label) && are_whole
 }
 
 /// Times become seconds; any other unit is kept. An axis with no unit is time unless it is labelled depth.

@@ -1,8 +1,10 @@
 //! Traces: samples `[trace, time]` that stream in blocks, with a column for each header.
 
 mod arrays;
+mod bins;
 mod blocks;
 mod columns;
+mod cube;
 mod data;
 pub mod fields;
 mod gathers;
@@ -18,7 +20,8 @@ mod tests;
 use std::fmt;
 use std::sync::Arc;
 
-pub use arrays::TraceOptions;
+pub use arrays::{TraceOptions, counts_only};
+pub use bins::{Bins, Needs, Stretch};
 pub use blocks::{HEADERS_IN_A_BLOCK, map_header_blocks};
 pub use data::Data;
 pub use gathers::{Collector, holds_no_data};

@@ -20,6 +20,7 @@ mod pictures;
 mod random;
 mod reductions;
 mod scripts;
+mod spatial;
 mod synthetic;
 mod traces;
 
@@ -34,6 +35,7 @@ pub const TOPICS: &[Topic] = &[
     migration::TOPIC,
     synthetic::TOPIC,
     picks::TOPIC,
+    spatial::TOPIC,
     files::TOPIC,
     pictures::TOPIC,
     traces::TOPIC,

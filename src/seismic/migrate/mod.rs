@@ -15,7 +15,7 @@ mod tests;
 use std::time::Instant;
 
 pub use options::{Grid, Operator, Options, Velocity};
-pub use section::migrate_array;
+pub use section::{metres_in, migrate_array};
 
 use crate::error::Result;
 use crate::runtime::Runtime;

@@ -1,0 +1,71 @@
+//! Whether traces are one gather or section, many gathers, or a cube.
+
+use crate::array::Array;
+use crate::error::{Result, bail};
+use crate::runtime::Runtime;
+use crate::traces::Traces;
+
+/// A header that numbers gathers, what they are called, and headers that change within one.
+const GATHERS: [(&str, &str, &[&str]); 4] = [
+    ("fldr", "shots", &["tracf", "offset", "gx"]),
+    ("ep", "shots", &["tracf", "offset", "gx"]),
+    ("cdp", "midpoint gathers", &["offset"]),
+    ("sx", "shots", &["gx"]),
+];
+/// Traces in the usual gather. Fewer share a number by chance, as when bins are coarser than a shot's midpoints.
+const FEWEST_IN_A_GATHER: usize = 3;
+/// The same where each trace has a `cdp` of its own, since a stack may keep the shot numbers of its first traces.
+const FEWEST_AT_FOLD_ONE: usize = 8;
+
+fn distinct<T: Ord>(values: impl Iterator<Item = T>) -> usize {
+    let mut values: Vec<T> = values.collect();
+    values.sort_unstable();
+    values.dedup();
+    values.len()
+}
+
+/// The live traces' values of some headers, as bits that are equal where the values are.
+fn live_values(runtime: &Runtime, traces: &Traces, names: &[&str]) -> Result<Vec<Vec<u64>>> {
+    let columns = traces.column_list(runtime, names)?;
+    let dead = traces.dead(runtime)?;
+    let live = |column: &Array| {
+        let values = column.cast::<f64>()?;
+        Ok(values
+            .iter()
+            .zip(&dead)
+            .filter(|(_, dead)| !**dead)
+            .map(|(value, _)| (value + 0.0).to_bits())
+            .collect())
+    };
+    columns.iter().map(live).collect()
+}
+
+/// Whether `iline` and `xline` number more bins than a line could cross.
+pub fn covers_an_area(runtime: &Runtime, traces: &Traces) -> Result<bool> {
+    let numbers = live_values(runtime, traces, &Traces::LINE_NUMBERS)?;
+    let lines = distinct(numbers[0].iter()) + distinct(numbers[1].iter());
+    Ok(distinct(numbers[0].iter().zip(&numbers[1])) >= lines.max(1))
+}
+
+/// Refuses traces whose neighbours in order are not all neighbours on the ground. `call` is how the hint shows
+/// the operation, as in "fk_filter(1500)".
+pub fn check_one_line(runtime: &Runtime, traces: &Traces, call: &str) -> Result<()> {
+    const NAMES: [&str; 7] = ["fldr", "ep", "cdp", "sx", "tracf", "offset", "gx"];
+    let columns = live_values(runtime, traces, &NAMES)?;
+    let column = |name: &str| &columns[NAMES.iter().position(|known| *known == name).expect("it is listed")];
+    let is_fold_one = distinct(column("cdp").iter()) == column("cdp").len();
+    let fewest = if is_fold_one { FEWEST_AT_FOLD_ONE } else { FEWEST_IN_A_GATHER };
+    for (key, noun, within) in GATHERS {
+        let gathers = distinct(column(key).iter());
+        let members = |name: &&str| distinct(column(key).iter().zip(column(name)));
+        if gathers > 1 && within.iter().any(|name| members(name) >= fewest * gathers) {
+            bail!("these traces are {gathers} {noun} by `{key}`, and would be run together as one";
+                hint: "take one at a time, as in t.map_gathers(\"{key}\", |gather| gather.{call})");
+        }
+    }
+    if covers_an_area(runtime, traces)? {
+        bail!("these traces cover an area of `iline` and `xline`, and would be run together as one line";
+            hint: "take one at a time, as in t.map_gathers(\"iline\", |line| line.{call})");
+    }
+    Ok(())
+}
