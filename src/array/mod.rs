@@ -31,7 +31,7 @@ mod tests;
 mod values;
 mod view;
 
-pub use along::elements;
+pub use along::{elements, fill, uniform, vectorised};
 pub use arrange::{Padding, Spacing, Window};
 pub use axis::{Axis, Signal};
 pub use elementwise::{binary, choose, unary};

@@ -29,6 +29,12 @@ pub fn rounded(value: f64, digits: usize) -> String {
     }
 }
 
+/// How many of a unit make a second, if it is one of time.
+pub fn per_second(unit: &str) -> Option<f64> {
+    let units = [("s", 1.0), ("ms", 1e3), ("us", 1e6), ("µs", 1e6), ("ns", 1e9), ("ps", 1e12)];
+    units.into_iter().find(|(name, _)| *name == unit).map(|(_, count)| count)
+}
+
 /// "1 trace", "2 traces".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -1,9 +1,15 @@
 //! Seismic processing.
 
 pub mod across;
+pub mod agc;
+pub mod amplitudes;
+pub mod attributes;
 pub mod coherence;
+pub mod deconvolve;
+mod durations;
 pub mod editing;
 pub mod migrate;
+pub mod resample;
 pub mod stack;
 pub mod synthetic;
 pub mod velocity;

@@ -6,6 +6,9 @@ pub mod fft;
 mod gaussian;
 mod median;
 mod real;
+mod resample;
+mod response;
+pub mod rows;
 mod stencil;
 #[cfg(test)]
 mod tests;
@@ -16,5 +19,7 @@ pub use convolve::Convolution;
 pub use delay::{SAME_SAMPLE, delay_onto, delay_rows};
 pub use gaussian::{Gaussian, gaussian_filter};
 pub use median::median_filter;
+pub use resample::Resampler;
+pub use response::Response;
 pub use window::{Boundary, Mode};
 pub use zoom::Zoom;

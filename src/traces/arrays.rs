@@ -10,7 +10,7 @@ use super::{SampleSource, Sampling, Traces};
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
-use crate::runtime::units::bytes;
+use crate::runtime::units::{bytes, per_second};
 
 /// The options of `traces`. What is left out comes from the array's axes.
 #[derive(Clone, Debug, Default)]
@@ -136,12 +136,8 @@ fn numbers_traces(axis: &Axis) -> bool {
 pub(super) fn sampling_of(count: usize, axis: &Axis, options: &TraceOptions) -> Result<Sampling> {
     let (unit, steps) = match axis.unit.as_str() {
         "" if axis.label == "depth" => ("", 1.0),
-        "" | "s" => ("s", 1.0),
-        "ms" => ("s", 1e3),
-        "us" | "µs" => ("s", 1e6),
-        "ns" => ("s", 1e9),
-        "ps" => ("s", 1e12),
-        other => (other, 1.0),
+        "" => ("s", 1.0),
+        other => per_second(other).map_or((other, 1.0), |steps| ("s", steps)),
     };
     let measured = |value: f64| (!counts_only(axis)).then_some(value / steps);
     let dt = options.dt.or(measured(axis.step));

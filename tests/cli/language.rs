@@ -15,7 +15,7 @@ macro_rules! scripts {
 
 scripts!(
     arrays, calls, filters, fourier, gathers, kernels, limits, linear, messages, numbers, ordering, pictures,
-    spatial, traces
+    signal, spatial, traces
 );
 
 pub fn check(file: &str) {

@@ -20,6 +20,7 @@ mod pictures;
 mod random;
 mod reductions;
 mod scripts;
+mod signal;
 mod spatial;
 mod synthetic;
 mod traces;
@@ -41,6 +42,7 @@ pub const TOPICS: &[Topic] = &[
     traces::TOPIC,
     editing::TOPIC,
     gathers::TOPIC,
+    signal::TOPIC,
     arrays::TOPIC,
     arrange::TOPIC,
     math::OF_ONE,

@@ -9,7 +9,7 @@ use super::real::{EXACT_INTEGERS, floating, magnitude};
 use crate::array::{self, Array, Axis, DType, Reduction, UnaryOp};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
-use crate::runtime::units::rounded;
+use crate::runtime::units::{per_second, rounded};
 pub use methods::Method;
 use methods::Plan;
 
@@ -62,7 +62,7 @@ impl Convolution {
                 Extent::Same => (taps - 1) / 2..(taps - 1) / 2 + len,
                 Extent::Valid => len.min(taps) - 1..len.max(taps),
             };
-            axes[axis] = self.result_axis(runtime, &axes[axis], number, kept.start);
+            axes[axis] = self.result_axis(runtime, &axes[axis], number, kept.start)?;
             keep.push(kept);
         }
 
@@ -125,7 +125,7 @@ impl Convolution {
     }
 
     /// Where the results lie, when they begin at sample `start` of the full convolution.
-    fn result_axis(&self, runtime: &Runtime, data: &Axis, number: usize, start: usize) -> Axis {
+    fn result_axis(&self, runtime: &Runtime, data: &Axis, number: usize, start: usize) -> Result<Axis> {
         let (kernel, taps) = (&self.kernel.axes()[number], self.kernel.shape()[number]);
         let only_counts = |axis: &Axis| axis.unit.is_empty() && axis.step.abs() == 1.0;
         let mut has_positions = !only_counts(kernel);
@@ -133,26 +133,32 @@ impl Convolution {
         if has_positions && data.is_index() {
             axis = Axis { origin: 0.0, step: kernel.step.abs(), ..kernel.clone() };
         }
-        let units_differ = kernel.unit != axis.unit && !kernel.unit.is_empty() && !axis.unit.is_empty();
-        if has_positions && (units_differ || ((kernel.step / axis.step).abs() - 1.0).abs() > 1e-6) {
+        let scale = match (per_second(&kernel.unit), per_second(&axis.unit)) {
+            (Some(own), Some(other)) => Some(other / own),
+            _ => (kernel.unit == axis.unit || kernel.unit.is_empty() || axis.unit.is_empty()).then_some(1.0),
+        };
+        let agrees = scale.is_some_and(|scale| ((scale * kernel.step / axis.step).abs() - 1.0).abs() <= 1e-6);
+        if has_positions && !agrees {
             let step = |axis: &Axis| format!("{} {}", rounded(axis.step, 6), axis.unit).trim_end().to_owned();
-            let (name, own, other) = (self.name(), step(kernel), step(data));
-            let warning = format!(
-                "{name}: the kernel is sampled every {own}, but the data every {other}; \
-                 it is applied sample for sample"
-            );
+            let fault =
+                format!("the kernel is sampled every {}, but the data every {}", step(kernel), step(data));
+            if taps > 1 && !kernel.unit.is_empty() && !data.unit.is_empty() {
+                bail!("{fault}"; hint: "make it on the data's interval, as in ricker(25, #{{ dt: data.dt }}), or resample it; \
+                                        a plain list from to_list is applied sample for sample");
+            }
+            let warning = format!("{}: {fault}; it is applied sample for sample", self.name());
             if taps > 1 && !only_counts(data) && runtime.is_news(&warning) {
                 runtime.warn(warning);
             }
             has_positions = false;
         }
         if !has_positions && self.extent == Extent::Same {
-            return axis;
+            return Ok(axis);
         }
         // In samples: the lag of the kernel's first tap, or of its last when a correlation turns it round.
         let first = if has_positions { kernel.origin / kernel.step } else { 0.0 };
         let shift = start as f64 + if self.is_correlation { -first - (taps - 1) as f64 } else { first };
         let shift = if (shift - shift.round()).abs() < 1e-6 { shift.round() } else { shift };
-        Axis { origin: axis.origin + shift * axis.step, ..axis }
+        Ok(Axis { origin: axis.origin + shift * axis.step, ..axis })
     }
 }

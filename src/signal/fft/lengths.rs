@@ -37,10 +37,13 @@ pub fn next_fast_len(least: usize) -> usize {
     2 * next_product(least.div_ceil(2), &[3, 5])
 }
 
-/// A length for the convolution that stands in for a circular one of length `n`. It is rich in twos, which
-/// pays for being a little longer.
+/// A length for the convolution that stands in for a circular one of length `n`.
 pub fn convolution_length(n: usize) -> usize {
-    let least = 2 * n - 1;
+    roomy_length(2 * n - 1)
+}
+
+/// A length from `least` up that is rich in twos, which pays for being a little longer.
+pub fn roomy_length(least: usize) -> usize {
     let grain = (least.next_power_of_two() / 16).max(2);
     grain * next_product(least.div_ceil(grain), &[3, 5])
 }

@@ -14,7 +14,7 @@ use std::str::FromStr;
 
 pub use filter::{Filter, filter};
 pub use frequencies::{frequencies, frequencies_of, shift};
-pub use lengths::{next_fast_len, next_product};
+pub use lengths::{next_fast_len, next_product, roomy_length};
 
 use crate::array::{Array, DType};
 use crate::error::{Error, Result, bail};

@@ -3,6 +3,7 @@
 mod lanes;
 
 use std::any::type_name;
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use bytemuck::Pod;
@@ -148,16 +149,35 @@ impl Job<'_> {
         })
     }
 
+    /// Pairs of samples are transformed as complex values. The passes that would make a real spectrum of theirs,
+    /// apply the gain and go back are one: each frequency becomes a blend of itself and its mirror image.
     fn real_filter<T: Real>(&self, gain: &[Complex<T>]) -> Result<Array> {
         let Plan { n, ref keep, .. } = *self.plan;
-        let (there, back) = (real_plan::<T>(self.runtime, n)?, real_inverse_plan::<T>(self.runtime, n)?);
-        let sizes = [n, gain.len(), there.get_scratch_len().max(back.get_scratch_len())];
+        let (runtime, half) = (self.runtime, n / 2);
+        let (there, back) = (complex_plan(runtime, half, false)?, complex_plan(runtime, half, true)?);
+        let turn = |k: usize| Complex::cis(TAU * k as f64 / n as f64);
+        let turns: Arc<[Complex<f64>]> = cached(runtime, n, false, || (0..half).map(turn).collect())?;
+        let blend = |(k, turn): (usize, &Complex<f64>)| {
+            let (low, high) = (gain[k], gain[half - k].conj());
+            // A real signal has no imaginary part at 0 or at Nyquist's frequency.
+            let (low, high) =
+                if k == 0 { (Complex::from(low.re), Complex::from(high.re)) } else { (low, high) };
+            let slope = low - high;
+            (low + high - slope * T::of(turn.im), slope * Complex::i() * T::of(turn.re))
+        };
+        let (own, mirrored): (Vec<_>, Vec<_>) = turns.iter().enumerate().map(blend).unzip();
+        let sizes = [n, half + 1, there.get_outofplace_scratch_len().max(back.get_outofplace_scratch_len())];
         self.each_lane(sizes, &|lane, result: &mut [T], Scratch { signal, spectrum, inner }| {
             pad(lane, signal);
-            forward(&*there, signal, spectrum, inner);
-            amplify(spectrum, gain);
-            backward(&*back, spectrum, signal, inner);
-            result.copy_from_slice(&signal[keep.clone()]);
+            let pairs = bytemuck::cast_slice_mut(signal);
+            there.process_outofplace_with_scratch(pairs, &mut spectrum[..half], inner);
+            spectrum[half] = spectrum[0];
+            array::vectorised(
+                #[inline(always)]
+                || blend_with_mirror(spectrum, &own, &mirrored, pairs),
+            );
+            back.process_outofplace_with_scratch(pairs, &mut spectrum[..half], inner);
+            result.copy_from_slice(&bytemuck::cast_slice(spectrum)[keep.clone()]);
         })
     }
 
@@ -228,6 +248,21 @@ fn rescale<T: Real>(values: &mut [T], scale: T) {
 
 fn amplify<T: Real>(spectrum: &mut [Complex<T>], gain: &[Complex<T>]) {
     spectrum.iter_mut().zip(gain).for_each(|(value, gain)| *value = *value * gain);
+}
+
+#[inline(always)]
+fn blend_with_mirror<T: Real>(
+    spectrum: &[Complex<T>],
+    own: &[Complex<T>],
+    mirrored: &[Complex<T>],
+    result: &mut [Complex<T>],
+) {
+    let values = spectrum.iter().zip(spectrum.iter().rev());
+    for ((result, (value, image)), (own, mirrored)) in
+        result.iter_mut().zip(values).zip(own.iter().zip(mirrored))
+    {
+        *result = own * value + mirrored * image.conj();
+    }
 }
 
 fn forward<T: Real>(
