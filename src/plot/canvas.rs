@@ -72,10 +72,16 @@ impl Canvas {
 
     /// Gives each pixel of an area the colour for its column and row.
     pub fn paint(&mut self, area: Area, color: impl Fn(usize, usize) -> Rgb) {
-        for y in 0..area.height {
-            let row: Vec<u8> = (0..area.width).flat_map(|x| color(x, y)).collect();
-            let corner = (area.left as i32, (area.top + y) as i32);
-            self.bitmap().blit_bitmap(corner, (area.width as u32, 1), &row).expect(IN_MEMORY);
+        self.repaint(area, |x, y, _| color(x, y));
+    }
+
+    /// As [`Self::paint`], given also the colour that each pixel has now.
+    pub fn repaint(&mut self, area: Area, color: impl Fn(usize, usize, Rgb) -> Rgb) {
+        let rows = self.pixels.as_chunks_mut().0.chunks_mut(self.size[0]).skip(area.top).take(area.height);
+        for (y, row) in rows.enumerate() {
+            for (x, pixel) in row.iter_mut().skip(area.left).take(area.width).enumerate() {
+                *pixel = color(x, y, *pixel);
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::canvas::Rgb;
-use super::options::choices;
+use super::options::{Choice, choices};
 use crate::error::{Error, Result};
 
 choices!(Palette, "colormap": Gray = "gray" | "grey", Seismic = "seismic", Viridis = "viridis", Magma = "magma",

@@ -48,7 +48,7 @@ impl Chart {
         let x_ends = match options.across.limits {
             Some(limits) => x_scale.ends(limits)?,
             None => {
-                let has_dots = curves.iter().any(|curve| curve.style == Style::Points);
+                let has_dots = curves.iter().any(|curve| curve.style.has_dots());
                 let margin = if has_dots || !options.x.is_empty() { 0.03 } else { 0.0 };
                 widened(span(curves.iter().flat_map(|curve| curve.x.iter().copied())), margin)
             }
@@ -101,7 +101,8 @@ impl Chart {
             trace(runtime, &mut ink, self.points(curve, [plot.width, plot.height]), curve.style)?;
             ink.print(&mut figure.canvas, color(number));
         }
-        legend(runtime, &mut figure, &ink, names, &self.curves);
+        let look = |number: usize| (self.curves[number].style, color(number));
+        legend(runtime, &mut figure, &ink, names, look);
         figure.frame(&self.across, &self.up);
         Ok(figure.canvas)
     }
@@ -200,7 +201,7 @@ pub fn trace(
         ink.segment(previous.unwrap_or(first), first, style);
         // Where many points share a column of pixels, their extremes draw all that the rest would.
         let is_beside =
-            |next: &Point| style != Style::Points && !is_gap(next) && (next[0] - first[0]).abs() < 0.4;
+            |next: &Point| !style.has_dots() && !is_gap(next) && (next[0] - first[0]).abs() < 0.4;
         let (mut highest, mut lowest, mut last) = (first, first, first);
         while let Some(next) = points.next_if(is_beside) {
             highest = if next[1] < highest[1] { next } else { highest };
@@ -230,7 +231,7 @@ pub fn legend_entries<'a>(
 }
 
 /// Names the curves in the corner that hides least of them.
-fn legend(runtime: &Runtime, figure: &mut Figure, ink: &Ink, names: &[String], curves: &[Curve]) {
+pub fn legend(runtime: &Runtime, figure: &mut Figure, ink: &Ink, names: &[String], look: impl Fn(usize) -> (Style, Rgb)) {
     let (plot, text) = (figure.plot, figure.text);
     let [inset, line, sample] = [0.5, 1.35, 2.0].map(|length| figure.pixels(length));
     let widest = plot.width.saturating_sub(sample + 5 * inset) as f32;
@@ -253,10 +254,13 @@ fn legend(runtime: &Runtime, figure: &mut Figure, ink: &Ink, names: &[String], c
     figure.outline(area, GRID);
     let mut samples = Ink::new(area, Pen::of_stroke(figure.stroke));
     for (row, (number, name)) in entries.into_iter().enumerate() {
-        let (y, style) = ((inset + line) as f64 / 2.0 + (row * line) as f64, curves[number].style);
-        let end = inset + if style == Style::Points { sample / 2 } else { sample };
-        samples.segment([inset as f64, y], [end as f64, y], style);
-        samples.print(&mut figure.canvas, color(number));
+        let (y, (style, color)) = ((inset + line) as f64 / 2.0 + (row * line) as f64, look(number));
+        let [start, middle, end] = [0, sample / 2, sample].map(|x| [(inset + x) as f64, y]);
+        samples.segment(start, middle, style);
+        if style != Style::Points {
+            samples.segment(middle, end, if style == Style::Marked { Style::Line } else { style });
+        }
+        samples.print(&mut figure.canvas, color);
         let place = [(area.left + sample + 2 * inset) as f32, area.top as f32 + y as f32];
         figure.canvas.text(&name, place, Type { anchor: 0.0, ..text });
     }

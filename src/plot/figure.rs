@@ -1,11 +1,13 @@
 //! What surrounds the data: a title, a frame, ticks and labels.
 
+use std::ops::Range;
+
 use super::canvas::{Area, Canvas, Rgb, Type};
 use super::ruler::{Ruler, Tick};
 use super::section::LARGEST;
 
 pub const INK: Rgb = [32, 32, 32];
-const FAINT_INK: Rgb = [100, 100, 100];
+pub const FAINT_INK: Rgb = [100, 100, 100];
 pub const GRID: Rgb = [224, 224, 224];
 const FINE_GRID: Rgb = [242, 242, 242];
 
@@ -119,19 +121,40 @@ impl Figure {
         let coarse = [self.level_ticks(bottom), self.upright_ticks(left)].map(positions);
         for ([across, down], color) in [(fine, FINE_GRID), (coarse, GRID)] {
             across.into_iter().for_each(|position| self.divide(position, color));
-            for position in down {
-                let top = self.y(position) as usize - self.stroke / 2;
-                self.canvas.fill(Area { top, height: self.stroke, ..self.plot }, color);
-            }
+            down.into_iter().for_each(|position| self.rule(position, color));
         }
+    }
+
+    /// A line from side to side at each tick of the left edge.
+    pub fn level_grid(&mut self, left: &Ruler) {
+        self.upright_ticks(left).iter().for_each(|tick| self.rule(tick.position, GRID));
+    }
+
+    fn rule(&mut self, position: f64, color: Rgb) {
+        let top = self.y(position) as usize - self.stroke / 2;
+        self.canvas.fill(Area { top, height: self.stroke, ..self.plot }, color);
     }
 
     /// Outlines the plot and labels two of its edges.
     pub fn frame(&mut self, bottom: &Ruler, left: &Ruler) {
         self.outline(self.plot, INK);
+        self.left_ruler(left);
+        self.bottom_ruler(bottom);
+    }
+
+    pub fn left_ruler(&mut self, left: &Ruler) {
         self.upright_ruler(self.plot, left, Side::Left);
+    }
+
+    pub fn bottom_ruler(&mut self, bottom: &Ruler) {
+        self.bottom_ticks(bottom, 0.0..f32::MAX);
+        self.bottom_label(&bottom.label);
+    }
+
+    /// Those whose numbers lie within these columns of pixels.
+    pub fn bottom_ticks(&mut self, bottom: &Ruler, columns: Range<f32>) {
         let (size, top) = (self.text.size, self.plot.bottom());
-        let mut clear_from = 0.0;
+        let (mut clear_from, end) = (columns.start, columns.end.min(self.canvas.size()[0] as f32));
         for tick in self.level_ticks(bottom) {
             let (x, half) = (self.x(tick.position), 0.5 * self.canvas.measure(&tick.text, size));
             let mark = Area {
@@ -140,14 +163,23 @@ impl Figure {
                 width: self.stroke,
                 height: self.pixels(0.35),
             };
-            if x - half >= clear_from && x + half <= self.canvas.size()[0] as f32 {
+            if x - half >= clear_from && x + half <= end {
                 self.canvas.fill(mark, INK);
                 self.canvas.text(&tick.text, [x, top as f32 + 1.05 * size], self.text);
                 clear_from = x + half + 0.5 * size;
             }
         }
-        let label = self.canvas.shortened(&bottom.label, size, self.plot.width as f32);
-        self.canvas.text(&label, [self.x(0.5), top as f32 + 2.5 * size], self.text);
+    }
+
+    pub fn bottom_label(&mut self, label: &str) {
+        let label = self.canvas.shortened(label, self.text.size, self.plot.width as f32);
+        self.canvas.text(&label, [self.x(0.5), self.y(1.0) + 2.5 * self.text.size], self.text);
+    }
+
+    /// A few words just above the plot.
+    pub fn caption(&mut self, words: &str, style: Type) {
+        let words = self.canvas.shortened(words, style.size, self.plot.width as f32 + 0.4 * style.size);
+        self.canvas.text(&words, [self.x(0.5), self.y(0.0) - 0.75 * style.size], style);
     }
 
     /// A bar beside the plot, given the colour at each fraction of the way up it.

@@ -21,6 +21,11 @@ impl Pen {
         let stroke = stroke as f64;
         Self { line_radius: 0.9 * stroke, dot_radius: 3.2 * stroke, period: 16.0 * stroke }
     }
+
+    /// For lines as thin as a frame's.
+    pub fn thin(stroke: usize) -> Self {
+        Self { line_radius: 0.55 * stroke as f64, period: 8.0 * stroke as f64, ..Self::of_stroke(stroke) }
+    }
 }
 
 /// How much of each pixel one curve covers. Its points lie between pixels, so slopes show no steps.
@@ -45,6 +50,9 @@ impl Ink {
 
     /// Continues the curve. Dots mark only the point that is reached.
     pub fn segment(&mut self, from: Point, to: Point, style: Style) {
+        if style == Style::Marked {
+            self.segment(to, to, Style::Points);
+        }
         let Pen { line_radius, dot_radius, period } = self.pen;
         let (from, radius) = if style == Style::Points { (to, dot_radius) } else { (from, line_radius) };
         let reach = radius + 0.5;
@@ -66,7 +74,8 @@ impl Ink {
                     continue;
                 }
                 let distance = ((x - along * dx).powi(2) + (y - along * dy).powi(2)).sqrt();
-                let (covered, pixel) = ((reach - distance).min(1.0) as f32, row * self.area.width + column);
+                let covered = (reach - distance).min(1.0).min(2.0 * radius) as f32;
+                let pixel = row * self.area.width + column;
                 if covered > self.coverage[pixel] {
                     self.touched.extend((self.coverage[pixel] == 0.0).then_some(pixel));
                     self.coverage[pixel] = covered;
@@ -89,6 +98,11 @@ impl Ink {
             self.used[pixel] = true;
         }
         self.travelled = 0.0;
+    }
+
+    /// Counts a pixel of the canvas as drawn on.
+    pub fn reserve(&mut self, [x, y]: [usize; 2]) {
+        self.used[(y - self.area.top) * self.area.width + x - self.area.left] = true;
     }
 
     /// How many pixels of a part of the area have been drawn on.

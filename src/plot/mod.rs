@@ -3,23 +3,34 @@
 mod canvas;
 mod cells;
 mod colormap;
+mod conventions;
+mod cube;
 mod curve;
 mod figure;
+mod gathers;
 mod image;
 mod ink;
+mod labels;
 mod options;
+mod overlay;
 mod resample;
 mod ruler;
 mod scale;
 mod section;
+mod shading;
 mod sheet;
+mod slices;
 #[cfg(test)]
 mod tests;
+mod volume;
+mod wiggles;
 mod window;
 
 use std::path::Path;
 
-pub use options::Options;
+pub use options::{Form, Options};
+pub use overlay::{Course, Overlay};
+pub use volume::Opacity;
 pub use sheet::Sheet;
 pub use window::show;
 
@@ -31,8 +42,13 @@ use curve::Chart;
 use figure::{Headings, Room};
 use image::Image;
 use section::Section;
+use slices::Slices;
+use volume::Volume;
+use wiggles::Wiggles;
+use cube::Cube;
 
-/// One pair of axes: an image, or any number of curves.
+/// One picture of a section or a cube, or any number of curves.
+#[derive(Clone)]
 pub struct Panel {
     /// At least one.
     pub subjects: Vec<Data>,
@@ -64,7 +80,7 @@ pub fn is_curve(data: &Data) -> bool {
 
 fn draw_each<T>(runtime: &Runtime, panels: &[Panel], draw: impl Fn(Plan<'_>) -> Result<T>) -> Result<Vec<T>> {
     let one = |(number, panel)| {
-        let drawn = Plan::of(runtime, panel).and_then(&draw);
+        let drawn = conventions::suited(runtime, panel).and_then(|panel| draw(Plan::of(runtime, &panel)?));
         drawn.map_err(|error| if panels.len() > 1 { error.within(format!("panel {number}")) } else { error })
     };
     panels.iter().enumerate().map(one).collect()
@@ -81,20 +97,62 @@ struct Plan<'a> {
 enum Content<'a> {
     Curves(Box<Chart>),
     Image(Box<Image<'a>>),
+    Wiggles(Box<Wiggles<'a>>),
+    Slices(Slices<'a>),
+    Volume(Box<Volume>),
 }
 
 impl<'a> Plan<'a> {
     fn of(runtime: &Runtime, Panel { subjects, options }: &'a Panel) -> Result<Self> {
         options.check()?;
+        let are_curves = subjects.len() > 1
+            || options.form.is_none() && (is_curve(&subjects[0]) || options.asks_for_curves());
+        if subjects.len() > 1 && options.form.is_some() {
+            bail!("that `style` is for a section or a cube, and these are curves";
+                hint: "make them one section first, with stack or concatenate");
+        }
+        if !are_curves && let Some(content) = Self::of_cube(runtime, &subjects[0], options)? {
+            return Ok(Self { content, options, parts: Vec::new() });
+        }
         let section = |subject| Section::of(runtime, subject, options);
         let mut sections = subjects.iter().map(section).collect::<Result<Vec<_>>>()?;
         let parts = sections.iter().filter_map(|section| section.part.clone()).collect();
-        let content = if sections.len() > 1 || is_curve(&subjects[0]) || options.asks_for_curves() {
+        let content = if are_curves {
+            if !options.overlays.is_empty() {
+                bail!("`overlay` goes over an image or wiggles, and these are curves"; hint: "add it to the list of curves");
+            }
             Content::Curves(Chart::of(runtime, &sections, options)?.into())
         } else {
-            Content::Image(Image::of(sections.remove(0), options)?.into())
+            sections[0].has_holes = conventions::is_fold(&subjects[0]);
+            let image = Image::of(sections.remove(0), options)?;
+            match options.form {
+                Some(Form::Wiggle) => Content::Wiggles(Wiggles::of(image)?.into()),
+                _ => Content::Image(image.into()),
+            }
         };
         Ok(Self { content, options, parts })
+    }
+
+    /// None unless the subject is drawn as a cube.
+    fn of_cube(runtime: &Runtime, subject: &Data, options: &'a Options) -> Result<Option<Content<'a>>> {
+        let is_asked = matches!(options.form, Some(Form::Slices | Form::Volume)) || !options.slices.is_empty();
+        let is_for_a_section = options.key.is_some() || options.gather.is_some() || !options.overlays.is_empty();
+        if !is_asked && (options.form.is_some() || is_for_a_section) {
+            return Ok(None);
+        }
+        match (Cube::of(runtime, subject, options)?, subject) {
+            (Some(_), _) if is_for_a_section => {
+                bail!("`key`, `gather` and `overlay` are for a section, and this is a cube"; hint: "select one line of it first")
+            }
+            (Some(cube), _) if options.form == Some(Form::Volume) => {
+                Ok(Some(Content::Volume(Volume::of(runtime, &cube, options)?.into())))
+            }
+            (Some(cube), _) => Ok(Some(Content::Slices(Slices::of(runtime, &cube, options)?))),
+            (None, _) if !is_asked => Ok(None),
+            (None, Data::Array(array)) => bail!("a cube has three axes, and this array has shape {:?}", array.shape()),
+            (None, Data::Traces(_)) => bail!("these traces are not a cube, with one in each bin of an area";
+                hint: "they need `iline` and `xline`; stack them first if they are gathers"),
+        }
     }
 
     fn headings(&self) -> Headings<'_> {
@@ -106,6 +164,9 @@ impl<'a> Plan<'a> {
         match &self.content {
             Content::Curves(chart) => chart.draw(runtime, self.headings(), &self.options.legend, room),
             Content::Image(image) => image.draw(runtime, self.headings(), room),
+            Content::Wiggles(wiggles) => wiggles.draw(runtime, self.headings(), room),
+            Content::Slices(slices) => slices.draw(runtime, self.headings(), room),
+            Content::Volume(volume) => volume.draw(runtime, self.headings(), room),
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::str::FromStr;
 
 use super::colormap::Colormap;
+use super::overlay::Overlay;
 use super::scale::Scale;
+use super::volume::View;
 use crate::array::Array;
 use crate::error::{Error, Result, bail};
 
@@ -30,6 +32,17 @@ pub struct Options {
     pub interpolation: Option<Interpolation>,
     /// The header that labels traces along the horizontal axis.
     pub key: Option<String>,
+    /// The header, or an array's first axis, that tells one gather from the next.
+    pub gather: Option<String>,
+    pub form: Option<Form>,
+    /// How many trace spacings a wiggle swings at the clip.
+    pub excursion: Option<f64>,
+    /// Whether the peaks of wiggles are filled.
+    pub fill: Option<bool>,
+    pub overlays: Vec<Overlay>,
+    /// Where a cube is cut: the label of an axis, unless they are in order, and a coordinate, unless it is the middle.
+    pub slices: Vec<(Option<String>, Option<f64>)>,
+    pub view: View,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +53,17 @@ pub struct AxisOptions {
 }
 
 impl Options {
+    /// Takes `style`, which names a form or else the look of each curve.
+    pub fn set_styles(&mut self, names: &[String]) -> Result<()> {
+        let only = names.first().filter(|_| names.len() == 1);
+        (self.form, self.styles) = (only.and_then(|name| name.parse().ok()), Vec::new());
+        for name in names.iter().filter(|_| self.form.is_none()) {
+            let known = Style::NAMES.iter().chain(if only.is_some() { Form::NAMES } else { &[] });
+            self.styles.push(name.parse().map_err(|_| Error::unknown("style", name, known.copied()))?);
+        }
+        Ok(())
+    }
+
     /// Whether a matrix is wanted as a curve for each row.
     pub(super) fn asks_for_curves(&self) -> bool {
         !(self.x.is_empty() && self.legend.is_empty() && self.styles.is_empty())
@@ -66,6 +90,11 @@ impl Options {
     }
 }
 
+pub trait Choice {
+    /// The usual name of each variant.
+    const NAMES: &[&str];
+}
+
 /// An enum whose variants the user chooses by name.
 macro_rules! choices {
     ($(#[$doc:meta])* $type:ident, $what:literal: $($variant:ident = $($name:literal)|+),+) => {
@@ -73,13 +102,17 @@ macro_rules! choices {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum $type { $($variant),+ }
 
+        impl Choice for $type {
+            const NAMES: &[&str] = &[$([$($name),+][0]),+];
+        }
+
         impl FromStr for $type {
             type Err = Error;
 
             fn from_str(name: &str) -> Result<Self> {
                 match name.to_ascii_lowercase().as_str() {
                     $($($name)|+ => Ok(Self::$variant),)+
-                    _ => Err(Error::unknown($what, name, [$([$($name),+][0]),+])),
+                    _ => Err(Error::unknown($what, name, Self::NAMES.iter().copied())),
                 }
             }
         }
@@ -87,10 +120,21 @@ macro_rules! choices {
 }
 pub(super) use choices;
 
-choices!(Style, "style": Line = "line" | "-", Dashed = "dashed" | "--", Points = "points" | "o" | ".");
+choices!(Style, "style": Line = "line" | "-", Dashed = "dashed" | "--", Points = "points" | "o" | ".",
+    Marked = "marked" | "o-" | "-o");
+choices!(
+    /// A way to draw what is not a curve.
+    Form, "style": Image = "image", Wiggle = "wiggle" | "wiggles", Slices = "slices", Volume = "volume"
+);
 choices!(Aspect, "aspect": Equal = "equal", Auto = "auto");
 choices!(Interpolation, "interpolation": Nearest = "nearest", Cubic = "cubic" | "bicubic");
 choices!(
     /// The edge at which an image's vertical axis starts.
     Origin, "origin": Upper = "upper", Lower = "lower"
 );
+
+impl Style {
+    pub(super) fn has_dots(self) -> bool {
+        matches!(self, Self::Points | Self::Marked)
+    }
+}

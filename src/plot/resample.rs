@@ -34,14 +34,14 @@ pub struct Extent {
 }
 
 impl Extent {
-    const NOTHING: Self = Self { least: f64::INFINITY, most: f64::NEG_INFINITY, has_gaps: false };
+    pub const NOTHING: Self = Self { least: f64::INFINITY, most: f64::NEG_INFINITY, has_gaps: false };
 
     pub fn of(samples: &[f64]) -> Self {
         let alone = |&value: &f64| Self { least: value, most: value, has_gaps: value.is_nan() };
         samples.iter().map(alone).fold(Self::NOTHING, Self::join)
     }
 
-    fn join(self, other: Self) -> Self {
+    pub fn join(self, other: Self) -> Self {
         let has_gaps = self.has_gaps | other.has_gaps;
         Self { least: self.least.min(other.least), most: self.most.max(other.most), has_gaps }
     }
@@ -83,9 +83,15 @@ pub fn resample(
     Ok((pixels, extent))
 }
 
+/// What turns a trace of so many samples into so many points.
+pub fn stretch(samples: usize, points: usize) -> impl Fn(&[f64]) -> Vec<f64> + Sync {
+    let filters = filters(samples, points, Kernel::Cubic);
+    move |trace| filters.iter().map(|filter| filter.apply(|k| trace[k])).collect()
+}
+
 /// The trace that stands for the `k`th of `count` equal groups. An even stride could keep step with the fold and
 /// draw bands that are not there, so the place within each group varies, by the golden ratio.
-fn pick(k: usize, count: usize, traces: usize) -> usize {
+pub fn pick(k: usize, count: usize, traces: usize) -> usize {
     let [start, end] = [k, k + 1].map(|k| k * traces / count);
     start + ((k as f64 * 0.618_033_988_749_895).fract() * (end - start) as f64) as usize
 }

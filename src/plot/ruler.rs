@@ -18,6 +18,7 @@ enum Marks {
     /// The logarithms of the values at the two ends.
     Logarithmic([f64; 2]),
     Runs(Vec<Run>),
+    Names(Vec<Tick>),
 }
 
 /// Neighbouring traces that share a header value.
@@ -27,7 +28,7 @@ struct Run {
     end: f64,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Tick {
     pub position: f64,
     pub text: String,
@@ -59,6 +60,49 @@ impl Ruler {
         let label = label.map_or_else(|| Self::name(axis, prefix), str::to_owned);
         let counts = axis.unit.is_empty() && axis.origin.fract() == 0.0 && axis.step.fract() == 0.0;
         Self { label, marks: Marks::Linear { ends: ends.map(|end| end / scale), finest: f64::from(counts) } }
+    }
+
+    /// An edge with this text at each position.
+    pub fn of_names(label: &str, names: impl Iterator<Item = (f64, String)>) -> Self {
+        let ticks = names.map(|(position, text)| Tick { position, text }).collect();
+        Self { label: label.to_owned(), marks: Marks::Names(ticks) }
+    }
+
+    /// For values that are counts.
+    pub fn in_whole_steps(mut self) -> Self {
+        if let Marks::Linear { finest, .. } = &mut self.marks {
+            *finest = 1.0;
+        }
+        self
+    }
+
+    /// The same marks between two positions of a longer edge.
+    pub fn within(mut self, [from, to]: [f64; 2]) -> Self {
+        match &mut self.marks {
+            Marks::Linear { ends, .. } | Marks::Logarithmic(ends) => {
+                *ends = [0.0, 1.0].map(|at| ends[0] + (ends[1] - ends[0]) * (at - from) / (to - from));
+            }
+            Marks::Runs(runs) => {
+                let positions = runs.iter_mut().flat_map(|run| [&mut run.start, &mut run.end]);
+                positions.for_each(|at| *at = from + *at * (to - from));
+            }
+            Marks::Names(ticks) => ticks.iter_mut().for_each(|tick| tick.position = from + tick.position * (to - from)),
+        }
+        self
+    }
+
+    /// One coordinate of an axis of so many samples, in the unit of its ruler, as in "24 ns".
+    pub fn reading(axis: &Axis, position: usize, count: usize) -> String {
+        let (prefix, scale) = prefix(&axis.unit, axis.origin.abs().max(axis.coordinate(count - 1).abs()));
+        format!("{} {prefix}{}", rounded(axis.coordinate(position) / scale, 7), axis.unit).trim_end().to_owned()
+    }
+
+    /// As in "time (s) 0 to 2.4".
+    pub fn range(&self) -> String {
+        match self.marks {
+            Marks::Linear { ends: [start, end], .. } => format!("{} {} to {}", self.label, rounded(start, 6), rounded(end, 6)),
+            _ => self.label.clone(),
+        }
     }
 
     /// As in "time (ms)", given the prefix "m".
@@ -99,6 +143,7 @@ impl Ruler {
             &Marks::Logarithmic([start, end]) => {
                 placed(round_powers(start.min(end), start.max(end), most), [start, end])
             }
+            Marks::Names(ticks) => ticks.clone(),
             Marks::Runs(runs) => {
                 let [first, last] = [&runs[0], &runs[runs.len() - 1]].map(|run| run.value);
                 let step = round_step(first.min(last), first.max(last), most);

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::figure::usable;
-use super::options::choices;
+use super::options::{Choice, choices};
 use super::ruler::Ruler;
 use crate::error::{Error, Result, bail};
 

@@ -1,10 +1,11 @@
 //! Which traces a picture shows, and how they are labelled.
 
-use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
 use ndarray::{ArcArray, Ix2, s};
 
 use super::Options;
+use super::labels::{self, Header, Labels};
 use super::ruler::Ruler;
 use crate::array::{self, Array, Axis, DType, Index, Selection, UnaryOp};
 use crate::error::{Result, bail};
@@ -15,6 +16,7 @@ use crate::signal::fft;
 use crate::traces::Traces;
 
 /// Traces side by side, of which none has been read yet. There is at least one sample.
+#[derive(Clone)]
 pub struct Section<'a> {
     source: Source<'a>,
     /// The source's rows that are shown, unless that is all of them.
@@ -23,15 +25,28 @@ pub struct Section<'a> {
     pub traces: usize,
     pub samples: usize,
     pub across: Across,
+    /// What tells traces apart within each gather of `across`.
+    pub inner: Option<Header>,
+    /// Whether the user named that header, so that `xlim` is in its values.
+    is_inner_key: bool,
+    /// The cdp of its traces, if it is one gather of an array.
+    cdp: Option<f64>,
     pub down: Axis,
     /// What the values are.
     pub quantity: &'static str,
     /// Whether they are the magnitudes of complex numbers.
     pub is_complex: bool,
+    /// Whether it is a record or an image of waves, rather than any other matrix.
+    pub is_seismic: bool,
+    /// Whether its values are counts.
+    pub counts: bool,
+    /// Whether NaN, or a count of zero, stands for a bin that has no traces.
+    pub has_holes: bool,
     /// What part of the subject this is, when it is not the whole.
     pub part: Option<String>,
 }
 
+#[derive(Clone)]
 enum Source<'a> {
     Traces(&'a Traces),
     Singles(ArcArray<f32, Ix2>),
@@ -39,9 +54,10 @@ enum Source<'a> {
 }
 
 /// What tells one trace from the next.
+#[derive(Clone)]
 pub enum Across {
     Axis(Axis),
-    Header { name: String, unit: String, values: Vec<f64> },
+    Header(Header),
 }
 
 /// Larger magnitudes are drawn as this, so that sums and differences stay finite.
@@ -54,16 +70,37 @@ pub fn drawable(value: f64) -> f64 {
 
 impl<'a> Section<'a> {
     pub fn of(runtime: &Runtime, subject: &'a Data, options: &Options) -> Result<Self> {
-        match subject {
-            Data::Traces(traces) => Self::of_traces(runtime, traces, options.key.as_deref()),
+        let array = match subject {
+            Data::Traces(traces) => return Self::of_traces(runtime, traces, options),
             Data::Array(_) if options.key.is_some() => {
                 bail!("`key` names a header, and an array has none"; hint: "label an array's axes with with_axes")
             }
-            Data::Array(array) if options.x.is_empty() => {
-                Self::of_array(runtime, &in_rising_order(runtime, array)?)
-            }
-            Data::Array(array) => Self::of_array(runtime, array),
+            Data::Array(array) if options.x.is_empty() => &in_rising_order(runtime, array)?,
+            Data::Array(array) => array,
+        };
+        match &options.gather {
+            Some(name) => Self::of_gathers(runtime, array, name),
+            None => Self::of_array(runtime, array),
         }
+    }
+
+    /// An array `[gather, trace, sample]`, whose first axis has this label.
+    fn of_gathers(runtime: &Runtime, array: &Array, name: &str) -> Result<Self> {
+        let (&[gathers @ 1.., traces @ 1.., samples @ 1..], [first, second, down]) = (array.shape(), array.axes()) else {
+            bail!("gathers of an array need three axes, not shape {:?}", array.shape());
+        };
+        if first.label != name {
+            bail!("`gather` is \"{name}\", but this array's first axis is labelled \"{}\"", first.label;
+                hint: "label it with with_axes, or bring another axis first with transpose");
+        }
+        let header = |axis: &Axis, position: &dyn Fn(usize) -> usize| {
+            let values = (0..gathers * traces).map(|row| axis.coordinate(position(row))).collect();
+            Header { name: axis.label.clone(), unit: axis.unit.clone(), values }
+        };
+        let whole = Self::of_rows(runtime, array, [gathers * traces, samples], [second.clone(), down.clone()])?;
+        let (outer, inner) = (header(first, &|row| row / traces), header(second, &|row| row % traces));
+        let whole = Self { across: Across::Header(outer), inner: Some(inner), is_inner_key: true, ..whole };
+        Ok(if gathers == 1 { whole.gather(0..traces) } else { whole })
     }
 
     pub fn of_array(runtime: &Runtime, array: &Array) -> Result<Self> {
@@ -90,95 +127,97 @@ impl<'a> Section<'a> {
         }
         let last = long.pop().unwrap_or(shape.len() - 1);
         let (traces, across) = long.pop().map_or((1, Axis::default()), |k| (shape[k], axes[k].clone()));
-        let is_complex = shown.dtype().is_complex();
-        if is_complex {
-            shown = array::unary(runtime, UnaryOp::Abs, &shown)?;
-        }
-        let (lengths, whole) = ([traces, shape[last]], "the other axes have one position");
+        Ok(Self { part, ..Self::of_rows(runtime, &shown, [traces, shape[last]], [across, axes[last].clone()])? })
+    }
+
+    /// An array's values, in their order, as a matrix of these lengths.
+    pub fn of_rows(runtime: &Runtime, array: &Array, lengths: [usize; 2], [across, down]: [Axis; 2]) -> Result<Self> {
+        let is_complex = array.dtype().is_complex();
+        let shown = if is_complex { &array::unary(runtime, UnaryOp::Abs, array)? } else { array };
+        let whole = "the lengths hold all the values";
         let source = match shown.dtype() {
-            DType::Float32 => {
-                Source::Singles(shown.host(runtime)?.into_shape_with_order(lengths).expect(whole))
-            }
+            DType::Float32 => Source::Singles(shown.host(runtime)?.into_shape_with_order(lengths).expect(whole)),
             _ => Source::Doubles(shown.host(runtime)?.into_shape_with_order(lengths).expect(whole)),
         };
-        Ok(Self {
+        let (quantity, counts) = (if is_complex { "magnitude" } else { "" }, array.dtype() == DType::Int64);
+        Ok(Self { quantity, is_complex, counts, ..Self::new(source, lengths, Across::Axis(across), down) })
+    }
+
+    fn new(source: Source<'a>, [traces, samples]: [usize; 2], across: Across, down: Axis) -> Self {
+        Self {
+            is_seismic: matches!(source, Source::Traces(_)) || is_vertical(&down),
             source,
             rows: None,
             first_sample: 0,
             traces,
-            samples: shape[last],
-            across: Across::Axis(across),
-            down: axes[last].clone(),
-            quantity: if is_complex { "magnitude" } else { "" },
-            is_complex,
-            part,
-        })
+            samples,
+            across,
+            inner: None,
+            is_inner_key: false,
+            cdp: None,
+            down,
+            quantity: "amplitude",
+            is_complex: false,
+            counts: false,
+            has_holes: false,
+            part: None,
+        }
     }
 
-    pub fn of_traces(runtime: &Runtime, traces: &'a Traces, key: Option<&str>) -> Result<Self> {
+    pub fn of_traces(runtime: &Runtime, traces: &'a Traces, options: &Options) -> Result<Self> {
         let samples = traces.sampling().count;
         if traces.len() == 0 || samples == 0 {
             bail!("there is nothing to draw in {} traces of {samples} samples", traces.len());
         }
-        let names = ["iline", "xline", "offset", "cdp", "fldr"];
-        let [iline, xline, offset, cdp, fldr] = traces.columns(runtime, names)?;
-        let (rows, part) = middle_inline(runtime, &iline, &xline)?.unzip();
-        let shown = |column: &Array| -> Result<Vec<f64>> {
-            let all = column.host::<f64>(runtime)?;
-            Ok(rows.as_ref().map_or_else(
-                || all.iter().copied().collect(),
-                |rows| rows.iter().map(|&row| all[row]).collect(),
-            ))
-        };
+        let Labels { rows, part, outer, inner } = Labels::of(runtime, traces, options)?;
         let count = rows.as_ref().map_or(traces.len(), Vec::len);
-
-        let mut labels = None;
-        if let Some(name) = key {
-            let [column] = traces.columns(runtime, [name])?;
-            labels = Some((name, shown(&column)?));
-        } else {
-            let ilines = shown(&iline)?;
-            let is_inline = ilines[0] != 0.0 && ilines.iter().all(|&number| number == ilines[0]);
-            let usual =
-                [("offset", &offset), ("cdp", &cdp), ("xline", &xline), ("iline", &iline), ("fldr", &fldr)];
-            for (name, column) in is_inline.then_some(("xline", &xline)).into_iter().chain(usual) {
-                let values = shown(column)?;
-                if values[0] != values[count - 1] && (values.is_sorted() || values.iter().rev().is_sorted()) {
-                    labels = Some((name, values));
-                    break;
-                }
-            }
-        }
-        let across = match labels {
-            Some((name, values)) => {
-                let is_length = ["offset", "sx", "sy", "gx", "gy", "cdpx", "cdpy"].contains(&name);
-                let unit = if is_length { traces.length_unit() } else { "" };
-                Across::Header { name: name.to_owned(), unit: unit.to_owned(), values }
-            }
-            None => Across::Axis(Axis::new("trace", "", 0.0, 1.0)),
-        };
-        Ok(Self {
-            source: Source::Traces(traces),
-            rows,
-            first_sample: 0,
-            traces: count,
-            samples,
-            across,
-            down: traces.sampling().axis(),
-            quantity: "amplitude",
-            is_complex: false,
-            part,
-        })
+        let is_inner_key = inner.as_ref().is_some_and(|inner| Some(&inner.name) == options.key.as_ref());
+        let across = outer.map_or_else(numbered, Across::Header);
+        let whole = Self::new(Source::Traces(traces), [count, samples], across, traces.sampling().axis());
+        Ok(Self { rows, part, inner, is_inner_key, ..whole })
     }
 
     pub fn is_traces(&self) -> bool {
         matches!(self.source, Source::Traces(..))
     }
 
-    /// Whether it is a record or an image of waves, rather than any other matrix.
-    pub fn is_seismic(&self) -> bool {
-        let (label, unit) = (self.down.label.to_lowercase(), self.down.unit.as_str());
-        self.is_traces() || ["time", "depth"].contains(&label.as_str()) || ["s", "ms"].contains(&unit)
+    /// The number of traces in the subject, shown or not.
+    pub fn all_traces(&self) -> usize {
+        match &self.source {
+            Source::Traces(traces) => traces.len(),
+            Source::Singles(matrix) => matrix.nrows(),
+            Source::Doubles(matrix) => matrix.nrows(),
+        }
+    }
+
+    /// The traces of each gather, if there are a few gathers.
+    pub fn gathers(&self) -> Vec<Range<usize>> {
+        match &self.across {
+            Across::Header(header) => labels::gathers(&header.values),
+            Across::Axis(_) => Vec::new(),
+        }
+    }
+
+    /// One of [`Self::gathers`].
+    pub fn gather(&self, run: Range<usize>) -> Self {
+        let cdp = match &self.across {
+            Across::Header(header) if header.name == "cdp" => Some(header.values[run.start]),
+            _ => None,
+        };
+        let numbers: Vec<usize> = run.collect();
+        let across = self.inner.as_ref().map_or_else(numbered, |inner| Across::Header(inner.of(&numbers)));
+        let rows = Some(numbers.iter().map(|&number| self.row(number)).collect());
+        let rest = Self::new(self.source.clone(), [numbers.len(), self.samples], across, self.down.clone());
+        let Self { first_sample, quantity, is_complex, counts, .. } = *self;
+        Self { rows, cdp, first_sample, quantity, is_complex, counts, ..rest }
+    }
+
+    /// The cdp that all its traces share, if that is known.
+    pub fn cdp(&self, runtime: &Runtime) -> Result<Option<f64>> {
+        let (Source::Traces(traces), None) = (&self.source, self.cdp) else { return Ok(self.cdp) };
+        let all = traces.column(runtime, "cdp")?.host::<f64>(runtime)?;
+        let first = all[self.row(0)];
+        Ok((1..self.traces).all(|number| all[self.row(number)] == first).then_some(first))
     }
 
     /// Turns a matrix that is indexed `[y, x]`, as photographs are.
@@ -198,14 +237,16 @@ impl<'a> Section<'a> {
     /// Keeps the traces and the samples whose coordinates lie within the limits.
     pub fn crop(&mut self, across: Option<[f64; 2]>, down: Option<[f64; 2]>) -> Result<()> {
         if let Some(limits) = across {
-            let kept = match &mut self.across {
-                Across::Axis(axis) => crop_axis("xlim", axis, self.traces, limits)?,
-                Across::Header { values, .. } => {
-                    let kept = within("xlim", values, limits, 0.0)?;
-                    *values = kept.iter().map(|&k| values[k]).collect();
+            let kept = match (&mut self.across, &self.inner) {
+                (Across::Axis(axis), _) => crop_axis("xlim", axis, self.traces, limits)?,
+                (Across::Header(outer), inner) => {
+                    let key = inner.as_ref().filter(|_| self.is_inner_key).unwrap_or(outer);
+                    let kept = within("xlim", &key.values, limits, 0.0)?;
+                    *outer = outer.of(&kept);
                     kept
                 }
             };
+            self.inner = self.inner.as_ref().map(|inner| inner.of(&kept));
             self.traces = kept.len();
             self.rows = Some(kept.into_iter().map(|number| self.row(number)).collect());
         }
@@ -219,11 +260,12 @@ impl<'a> Section<'a> {
     pub fn ruler_across(&self, label: Option<&str>) -> Ruler {
         match &self.across {
             Across::Axis(axis) => Ruler::along(axis, label, self.traces, false),
-            Across::Header { name, unit, values } => Ruler::of_header(name, unit, label, values),
+            Across::Header(Header { name, unit, values }) => Ruler::of_header(name, unit, label, values),
         }
     }
 
-    fn row(&self, number: usize) -> usize {
+    /// The place of a trace among all those of the subject.
+    pub fn row(&self, number: usize) -> usize {
         self.rows.as_ref().map_or(number, |rows| rows[number])
     }
 
@@ -247,13 +289,23 @@ impl<'a> Section<'a> {
                 values.extend(rows.iter().flat_map(|&row| matrix.slice(s![row, window.clone()])));
             }
         }
-        Ok(values.into_iter().map(drawable).collect())
+        let is_empty = |value: f64| self.has_holes && self.counts && value == 0.0;
+        Ok(values.into_iter().map(|value| if is_empty(value) { f64::NAN } else { drawable(value) }).collect())
     }
+}
+
+fn numbered() -> Across {
+    Across::Axis(Axis::new("trace", "", 0.0, 1.0))
+}
+
+/// Whether an axis is time or depth.
+pub fn is_vertical(axis: &Axis) -> bool {
+    ["time", "depth"].contains(&axis.label.to_lowercase().as_str()) || ["s", "ms"].contains(&axis.unit.as_str())
 }
 
 /// A transform puts the negative frequencies after the positive ones, and a picture needs them before.
 /// Where only some of each are there, the negative ones are shown at their aliases.
-fn in_rising_order(runtime: &Runtime, array: &Array) -> Result<Array> {
+pub fn in_rising_order(runtime: &Runtime, array: &Array) -> Result<Array> {
     let is_as_transformed = |&number: &usize| {
         let (axis, length) = (&array.axes()[number], array.shape()[number]);
         let is_whole = axis.signal.as_ref().is_some_and(|signal| signal.wraps && signal.length == length);
@@ -267,7 +319,7 @@ fn in_rising_order(runtime: &Runtime, array: &Array) -> Result<Array> {
 }
 
 /// The positions of an axis that lie within the limits. The axis then starts at the first.
-fn crop_axis(name: &str, axis: &mut Axis, count: usize, limits: [f64; 2]) -> Result<Vec<usize>> {
+pub fn crop_axis(name: &str, axis: &mut Axis, count: usize, limits: [f64; 2]) -> Result<Vec<usize>> {
     let coordinates: Vec<f64> = (0..count).map(|k| axis.coordinate(k)).collect();
     let kept = within(name, &coordinates, limits, 1e-6 * axis.step.abs())?;
     axis.origin = coordinates[kept[0]];
@@ -284,24 +336,3 @@ fn within(name: &str, coordinates: &[f64], [a, b]: [f64; 2], rounding: f64) -> R
     Ok(kept)
 }
 
-/// If the traces cover an area, the rows of the middle inline in order of crossline, and a note that says so.
-fn middle_inline(runtime: &Runtime, iline: &Array, xline: &Array) -> Result<Option<(Vec<usize>, String)>> {
-    let (iline, xline) = (iline.host::<i64>(runtime)?, xline.host::<i64>(runtime)?);
-    let mut bins = HashSet::new();
-    let (mut ilines, mut xlines) = (BTreeSet::new(), HashSet::new());
-    for (&i, &j) in iline.iter().zip(&xline) {
-        if bins.insert((i, j)) {
-            ilines.insert(i);
-            xlines.insert(j);
-        }
-    }
-    // A line that crosses a grid passes through fewer bins than this.
-    if bins.len() < ilines.len() + xlines.len() {
-        return Ok(None);
-    }
-    Ok(ilines.iter().nth(ilines.len() / 2).map(|&middle| {
-        let mut rows: Vec<usize> = (0..iline.len()).filter(|&row| iline[row] == middle).collect();
-        rows.sort_by_key(|&row| xline[row]);
-        (rows, format!("iline {middle}, the middle of {} inlines", ilines.len()))
-    }))
-}

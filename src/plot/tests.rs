@@ -65,6 +65,10 @@ fn bounds(rows: &[Vec<Rgb>], color: Rgb) -> [[usize; 2]; 2] {
     [0, 1].map(|side| [along(side).min().unwrap(), along(side).max().unwrap()])
 }
 
+pub fn keyed(key: Option<&str>) -> Options {
+    Options { key: key.map(str::to_owned), ..Options::default() }
+}
+
 fn labels(ruler: &Ruler, most: usize) -> Vec<String> {
     ruler.ticks(most).into_iter().map(|tick| tick.text).collect()
 }
@@ -178,7 +182,7 @@ fn panels_stand_in_rows() {
     let rows = sheet(&Runtime::default(), &panels, [600, 400]).unwrap();
     let [[left, _], [top, _]] = bounds(&rows, curve::color(0));
     assert!(left > 250 && top > 180);
-    assert_eq!([rows[80][100], rows[80][380], rows[280][100]], [image::MISSING; 3]);
+    assert_eq!([rows[80][100], rows[80][380], rows[280][100]], [shading::MISSING; 3]);
 }
 
 #[test]
@@ -217,15 +221,15 @@ fn traces_that_are_passed_over_leave_no_bands() {
 fn clipping_is_symmetric_and_ignores_muted_samples() {
     let mut values: Vec<f64> = (1..=101).map(|k| f64::from(if k % 10 == 0 { -k } else { k })).collect();
     values.extend([0.0; 1000]);
-    assert_eq!(image::clipped(&values, Extent::of(&values), true, 90.0), [-91.0, 91.0]);
+    assert_eq!(shading::clipped(&values, Extent::of(&values), true, 90.0), [-91.0, 91.0]);
     let speeds: Vec<f64> = (1500..=1600).map(f64::from).collect();
-    assert_eq!(image::clipped(&speeds, Extent::of(&speeds), false, 98.0), [1502.0, 1598.0]);
+    assert_eq!(shading::clipped(&speeds, Extent::of(&speeds), false, 98.0), [1502.0, 1598.0]);
 }
 
 #[test]
 fn traces_are_labelled_by_the_header_that_orders_them() {
     let runtime = Runtime::default();
-    let across = |traces: &Traces, key| Section::of_traces(&runtime, traces, key).unwrap().ruler_across(None);
+    let across = |traces: &Traces, key| Section::of_traces(&runtime, traces, &keyed(key)).unwrap().ruler_across(None);
     assert_eq!(across(&survey([50, 1], 1), None).label, "cdp");
     assert!(across(&survey([1, 1], 12), None).label.starts_with("offset"));
     assert!(across(&survey([50, 1], 1), Some("cdpx")).label.starts_with("cdpx"));
@@ -240,12 +244,12 @@ fn traces_are_labelled_by_the_header_that_orders_them() {
 #[test]
 fn a_cube_shows_its_middle_inline_but_a_diagonal_line_is_whole() {
     let (runtime, cube) = (Runtime::default(), survey([5, 7], 2));
-    let section = Section::of_traces(&runtime, &cube, None).unwrap();
+    let section = Section::of_traces(&runtime, &cube, &Options::default()).unwrap();
     assert_eq!(section.part.as_deref(), Some("iline 3, the middle of 5 inlines"));
     assert_eq!((section.traces, section.ruler_across(None).label.as_str()), (14, "xline"));
 
     let diagonal = survey([9, 1], 1).with_column("xline", Array::from_vec((1..=9_i64).collect())).unwrap();
-    assert_eq!(Section::of_traces(&runtime, &diagonal, None).unwrap().traces, 9);
+    assert_eq!(Section::of_traces(&runtime, &diagonal, &Options::default()).unwrap().traces, 9);
 
     let volume = matrix([3, 4], |slice, _| slice).reshape(&[3, 2, 2]).unwrap();
     assert_eq!(pixels(&volume, [1, 1]), [1.0]);
@@ -271,8 +275,8 @@ fn missing_samples_are_marked_and_warned_of() {
     let (runtime, heard) = Runtime::listening(Settings::default());
     let half = matrix([40, 40], |x, t| if x < 20.0 { f64::NAN } else { t - 20.0 });
     let rows = sheet(&runtime, &[panel(&[&half], Options::default())], SMALL).unwrap();
-    assert_eq!(rows[80][70], image::MISSING);
-    assert_ne!(rows[80][180], image::MISSING);
+    assert_eq!(rows[80][70], shading::MISSING);
+    assert_ne!(rows[80][180], shading::MISSING);
     assert!(heard.text().contains("warning: some samples are NaN"));
 }
 

@@ -14,7 +14,7 @@ use crate::runtime::Runtime;
 use crate::runtime::screen::Cell;
 
 /// The bit of each dot in Unicode's braille patterns, by row and column.
-const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
+pub const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
 const BLANK_BRAILLE: u32 = 0x2800;
 /// Without colour, these tell the later curves from the first.
 const MARKS: [char; 9] = ['*', 'o', '+', 'x', '#', '@', '%', '=', '~'];
@@ -41,7 +41,7 @@ pub fn draw(
     let centred = |at: f64, count: usize| if at == count as f64 { at - 0.5 } else { at.floor() + 0.5 };
     // A point is a cross of five dots, unless crosses would run together.
     let is_sparse =
-        |curve: &Curve| curve.style != Style::Points || 4 * chart.points(curve, dots).count() <= dots[0];
+        |curve: &Curve| !curve.style.has_dots() || 4 * chart.points(curve, dots).count() <= dots[0];
     let dot_radius = if has_color && chart.curves.iter().all(is_sparse) { 1.0 } else { 0.5 };
     let pen = Pen { line_radius: 0.5, dot_radius, period: 12.0 };
     let mut ink = Ink::new(Area { left: 0, top: 0, width: dots[0], height: dots[1] }, pen);
@@ -69,6 +69,7 @@ pub fn draw(
             Style::Line => [0x12; 3],
             Style::Dashed => [0x12, 0, 0x12],
             Style::Points => [0, 0x36, 0],
+            Style::Marked => [0x12, 0x36, 0x12],
         };
         for (k, pattern) in sample.into_iter().enumerate().filter(|part| part.1 != 0) {
             grid.set([left + x + k, top + y], marked(pattern, number, has_color));
@@ -78,11 +79,14 @@ pub fn draw(
     Ok(grid)
 }
 
+pub fn braille(pattern: u32) -> char {
+    char::from_u32(BLANK_BRAILLE + pattern).expect("there are 256 patterns")
+}
+
 fn marked(pattern: u32, curve: usize, has_color: bool) -> Cell {
-    let braille = char::from_u32(BLANK_BRAILLE + pattern).expect("there are 256 patterns");
     match curve.checked_sub(1) {
         Some(later) if !has_color => cell(MARKS[later % MARKS.len()], None),
-        _ => cell(braille, has_color.then(|| color(curve))),
+        _ => cell(braille(pattern), has_color.then(|| color(curve))),
     }
 }
 

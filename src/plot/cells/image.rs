@@ -3,19 +3,26 @@
 use super::frame::{Frame, Wishes, cell_at, upright_ticks, widest};
 use super::grid::{Grid, cell};
 use crate::error::Result;
+use crate::plot::canvas::{Area, Rgb};
 use crate::plot::figure::{Headings, INK};
-use crate::plot::image::{Image, Shading};
+use crate::plot::image::Image;
+use crate::plot::ink::{Ink, Pen};
+use crate::plot::overlay::{self, Overlay, Placing, Sides};
+use crate::plot::ruler::Ruler;
+use crate::plot::shading::{Patch, Shading, shade};
 use crate::runtime::Runtime;
 use crate::runtime::screen::Cell;
 
 /// From the bottom of the colour bar to its top. Where zero is in the middle, it is blank.
-const RISING: &[u8] = b" .:-=+*#%@";
+pub const RISING: &[u8] = b" .:-=+*#%@";
 const CENTRED: &[u8] = b"=~-. :+*#";
 /// The columns of a colour bar but for its numbers: a gap, the bar and the ticks.
-const BAR: usize = 4;
-const USUAL_NUMBER: usize = 5;
+pub const BAR: usize = 4;
+pub const USUAL_NUMBER: usize = 5;
 /// A gather narrower than this many cells gets no line around it.
 const NARROWEST_GATHER: usize = 8;
+/// Without colour, these tell overlays apart, and from the characters of an image.
+const MARKS: [char; 4] = ['O', 'X', 'H', 'S'];
 
 pub fn draw(
     runtime: &Runtime,
@@ -24,66 +31,129 @@ pub fn draw(
     size: [usize; 2],
     has_color: bool,
 ) -> Result<Grid> {
-    let (across, up, shape) = (&image.across, &image.down, image.shape);
+    let (section, across, up, shape) = (&image.section, &image.across, &image.down, image.shape);
     let lay_out = |bar_label: &str, bar_width| {
         Frame::new(size, &Wishes { headings, across, up, shape, bar_label, bar_width, legend_height: 0 })
     };
-    let pixels = |frame: &Frame| [frame.plot.width, frame.plot.height * if has_color { 2 } else { 1 }];
+    let pixels = |frame: &Frame| [frame.plot.width, halves(frame.plot.height, has_color)[0]];
+    let shade = |runtime, size| shade(runtime, &[Patch { section, size, rises: image.rises }], image.options, true);
 
     // The bar's numbers come from the pixels, and leave room for only so many. A guess is mostly right.
-    let guess = lay_out("", BAR + USUAL_NUMBER);
-    let mut shading = image.shade(runtime, pixels(&guess), true)?;
+    let (guess, quiet) = (lay_out("", BAR + USUAL_NUMBER), runtime.for_blocks());
+    let mut shading = shade(runtime, pixels(&guess))?;
     let bar_width = BAR + USUAL_NUMBER.max(widest(&upright_ticks(&shading.bar, guess.plot.height)));
     let size_left = pixels(&lay_out("", bar_width));
     if size_left != pixels(&guess) {
         // Its warnings have been given.
-        shading = image.shade(&runtime.for_blocks(), size_left, true)?;
+        shading = shade(&quiet, size_left)?;
     }
-    let frame = lay_out(&shading.bar.label, bar_width);
-    let advice = "plot: waves finer than the cells are drawn as their rms; xlim and ylim zoom in";
-    if shading.is_strength && runtime.is_news(advice) {
-        runtime.notice(advice);
+    let mut frame = lay_out(&shading.bar.label, bar_width);
+    frame.paint(runtime, &shading, 0, has_color);
+    let plot = frame.plot;
+    for at in image.boundaries(plot.width / NARROWEST_GATHER) {
+        frame.divide(cell_at(at + 0.5 / plot.width as f64, plot.width), INK, has_color);
+    }
+    // Cells have no gaps between gathers, but an overlay is repeated on each.
+    let gathers = if section.inner.is_some() { section.gathers() } else { Vec::new() };
+    let edge = |trace: usize| plot.left + trace * plot.width / section.traces;
+    let strips = gathers.into_iter().map(|run| {
+        (Area { left: edge(run.start), width: edge(run.end) - edge(run.start), ..plot }, section.gather(run))
+    });
+    let mut strips: Vec<_> = strips.collect();
+    if strips.is_empty() {
+        strips.push((plot, section.clone()));
+    }
+    let placings = strips.iter().map(|(area, section)| (image.placing(section, Sides::of(section)), *area));
+    frame.overlay(runtime, &image.options.overlays, &placings.collect::<Vec<_>>(), has_color)?;
+    frame.color_bar(&shading.bar, has_color, |fractions| shaded(&shading, fractions, has_color));
+    Ok(frame.grid)
+}
+
+/// The rows of pixels in the upper and lower halves of a row of cells.
+pub fn halves(row: usize, has_color: bool) -> [usize; 2] {
+    if has_color { [2 * row, 2 * row + 1] } else { [row, row] }
+}
+
+pub fn blocks([upper, lower]: [Rgb; 2]) -> Cell {
+    Cell { paper: Some(upper), ..cell('▄', Some(lower)) }
+}
+
+impl Frame {
+    /// Fills the plot with one patch of a shading.
+    pub fn paint(&mut self, runtime: &Runtime, shading: &Shading, patch: usize, has_color: bool) {
+        let advice = "plot: waves finer than the cells are drawn as their rms; xlim and ylim zoom in";
+        if shading.is_strength && runtime.is_news(advice) {
+            runtime.notice(advice);
+        }
+        let plot = self.plot;
+        for (x, y) in (0..plot.width).flat_map(|x| (0..plot.height).map(move |y| (x, y))) {
+            let fractions = halves(y, has_color).map(|row| shading.fractions[patch][row * plot.width + x]);
+            self.grid.set([plot.left + x, plot.top + y], shaded(shading, fractions, has_color));
+        }
     }
 
-    let Frame { mut grid, plot, has_bar, .. } = frame;
-    let halves = |y: usize| if has_color { [2 * y, 2 * y + 1] } else { [y, y] };
-    let boundaries = image.boundaries(plot.width / NARROWEST_GATHER);
-    for x in 0..plot.width {
-        let is_boundary = boundaries.iter().any(|&at| cell_at(at + 0.5 / plot.width as f64, plot.width) == x);
-        for y in 0..plot.height {
-            let fractions = halves(y).map(|row| shading.fractions[row * plot.width + x]);
-            let cell = match (is_boundary, has_color) {
-                (false, _) => shaded(&shading, fractions, has_color),
-                (true, false) => cell('|', None),
-                (true, true) => Cell {
-                    paper: Some(shading.color(0.5 * (fractions[0] + fractions[1]))),
-                    ..cell('▏', Some(INK))
-                },
-            };
-            grid.set([plot.left + x, plot.top + y], cell);
-        }
+    /// Puts a character on the colours that a cell of the plot has.
+    pub fn mark(&mut self, [x, y]: [usize; 2], glyph: char, color: Rgb, has_color: bool) {
+        let under = &self.grid.rows[self.plot.top + y][self.plot.left + x];
+        let mean = |(a, b): (Rgb, Rgb)| [0, 1, 2].map(|k| a[k].midpoint(b[k]));
+        let paper = under.paper.zip(under.ink).filter(|_| under.text == "▄").map(mean).or(under.paper);
+        self.grid.set([self.plot.left + x, self.plot.top + y], Cell { paper, ..cell(glyph, has_color.then_some(color)) });
     }
-    if has_bar {
-        let rows = halves(plot.height)[0] as f64;
+
+    /// A line down the left of a column of the plot.
+    pub fn divide(&mut self, x: usize, color: Rgb, has_color: bool) {
+        (0..self.plot.height).for_each(|y| self.mark([x, y], if has_color { '▏' } else { '|' }, color, has_color));
+    }
+
+    pub fn overlay(
+        &mut self,
+        runtime: &Runtime,
+        overlays: &[Overlay],
+        strips: &[(Placing<'_>, Area)],
+        has_color: bool,
+    ) -> Result<()> {
+        let (pen, plot) = (Pen { line_radius: 0.5, dot_radius: 0.71, period: 4.0 }, self.plot);
+        for (number, overlay) in overlays.iter().enumerate() {
+            let (glyph, mut is_seen) = (if has_color { '•' } else { MARKS[number % MARKS.len()] }, false);
+            for (placing, area) in strips {
+                let mut ink = Ink::new(*area, pen);
+                overlay::ink(runtime, &mut ink, overlay, placing, [area.width, area.height])?;
+                ink.lift(|[x, y], coverage| {
+                    is_seen = true;
+                    if coverage >= 0.5 {
+                        self.mark([x - plot.left, y - plot.top], glyph, overlay::color(number), has_color);
+                    }
+                });
+            }
+            if !is_seen {
+                overlay::warn_of_absence(runtime, number);
+            }
+        }
+        Ok(())
+    }
+
+    /// `shaded` gives the cell whose halves are so far up the bar.
+    pub fn color_bar(&mut self, ruler: &Ruler, has_color: bool, shaded: impl Fn([f64; 2]) -> Cell) {
+        let Self { grid, plot, has_bar: true, .. } = self else { return };
+        let rows = halves(plot.height, has_color)[0] as f64;
         for (x, y) in (0..plot.height).flat_map(|y| [(1, y), (2, y)]) {
-            let fractions = halves(y).map(|row| 1.0 - (row as f64 + 0.5) / rows);
-            grid.set([plot.right() + x, plot.top + y], shaded(&shading, fractions, has_color));
+            let fractions = halves(y, has_color).map(|row| 1.0 - (row as f64 + 0.5) / rows);
+            grid.set([plot.right() + x, plot.top + y], shaded(fractions));
             grid.set([plot.right() + 3, plot.top + y], cell('│', None));
         }
-        let room = size[0] - plot.right() - BAR;
-        for (row, text) in upright_ticks(&shading.bar, plot.height) {
+        let room = grid.size()[0] - plot.right() - BAR;
+        for (row, text) in upright_ticks(ruler, plot.height) {
             grid.set([plot.right() + 3, plot.top + row], cell('├', None));
             grid.write(&text, [plot.right() + BAR, plot.top + row], room);
         }
     }
-    Ok(grid)
 }
 
 /// The cell whose upper and lower halves are so far up the colour bar.
-fn shaded(shading: &Shading, [upper, lower]: [f64; 2], has_color: bool) -> Cell {
+pub fn shaded(shading: &Shading, fractions @ [upper, _]: [f64; 2], has_color: bool) -> Cell {
     if has_color {
-        return Cell { paper: Some(shading.color(upper)), ..cell('▄', Some(shading.color(lower))) };
+        return blocks(fractions.map(|fraction| shading.color(fraction)));
     }
-    let ramp = if shading.is_centred { CENTRED } else { RISING };
-    cell(if upper.is_nan() { '?' } else { ramp[cell_at(upper, ramp.len())].into() }, None)
+    let (ramp, gap) = (if shading.is_centred { CENTRED } else { RISING }, if shading.has_holes { ' ' } else { '?' });
+    cell(if upper.is_nan() { gap } else { ramp[cell_at(upper, ramp.len())].into() }, None)
 }

@@ -1,11 +1,13 @@
 //! Pictures made of characters, whose titles, ticks and labels are text.
 
+mod cube;
 mod curves;
 mod frame;
 mod grid;
 mod image;
 #[cfg(test)]
 mod tests;
+mod wiggles;
 
 use super::{Content, Plan};
 use crate::error::Result;
@@ -24,6 +26,9 @@ pub fn draw(runtime: &Runtime, plan: &Plan<'_>, size: [usize; 2], has_color: boo
             curves::draw(runtime, chart, headings, &plan.options.legend, size, has_color)
         }
         Content::Image(image) => image::draw(runtime, image, headings, size, has_color),
+        Content::Wiggles(all) => wiggles::draw(runtime, all, headings, size, has_color),
+        Content::Slices(slices) => cube::slices(runtime, slices, headings, size, has_color),
+        Content::Volume(volume) => cube::volume(runtime, volume, headings, size, has_color),
     }
 }
 

@@ -5,7 +5,7 @@ use crate::array::{Array, Axis};
 use crate::error::Result;
 use crate::plot::options::{AxisOptions, Style};
 use crate::plot::tests::{limits, matrix, panel};
-use crate::plot::{Options, Panel, Sheet, curve, image, show};
+use crate::plot::{Options, Panel, Sheet, curve, shading, show};
 use crate::runtime::screen::{Cell, Picture, Pixels, Screen};
 use crate::runtime::{Event, Reporter, Runtime, Settings, lock};
 
@@ -134,7 +134,7 @@ fn an_equal_aspect_allows_for_tall_cells() {
 #[test]
 fn missing_samples_are_marked() {
     let half = matrix([40, 40], |x, t| if x < 20.0 { f64::NAN } else { t });
-    assert_eq!(plot(&drawn(COLOR, &[&half], Options::default()))[3][3].paper, Some(image::MISSING));
+    assert_eq!(plot(&drawn(COLOR, &[&half], Options::default()))[3][3].paper, Some(shading::MISSING));
     assert_eq!(plot(&drawn(PLAIN, &[&half], Options::default()))[3][3].text, "?");
 }
 

@@ -1,63 +1,129 @@
 //! Pictures.
 
+use std::collections::BTreeSet;
+
 use rhai::Dynamic;
 
-use crate::array::Array;
+use crate::array::{self, Array};
+use crate::seismic::velocity::Picks;
 use crate::error::{Result, bail};
 use crate::formats::Data;
-use crate::plot::{self, Panel, Sheet};
+use crate::plot::{self, Course, Form, Opacity, Overlay, Panel, Sheet};
 use crate::runtime::Runtime;
 use crate::script::arguments::{Argument, Options};
 use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
 
-/// How many of [`OPTIONS`], from the first, belong to the whole picture and not to a panel.
+/// How many options, from the first, belong to the whole picture and not to a panel.
 const FOR_THE_SHEET: usize = 3;
-const OPTIONS: &[OptionDoc] = &[
-    ["size", "`[1400, 900]` for one panel", "width and height in pixels; a terminal's window limits them"],
-    ["columns", "up to 3, else a square", "panels in a row"],
-    ["titles", "none", "the text above each panel"],
-    ["title", "none", "the text above the picture"],
+const SIZE: OptionDoc = ["size", "`[1400, 900]` for one panel", "width and height in pixels; a terminal's window limits them"];
+const COLUMNS: OptionDoc = ["columns", "up to 3, else a square", "panels in a row"];
+const TITLES: OptionDoc = ["titles", "none", "the text above each panel"];
+const TITLE: OptionDoc = ["title", "none", "the text above the picture"];
+const LABEL: OptionDoc = ["label", "none", "what the values are"];
+const CLIP: OptionDoc = ["clip", "99", "the percentile at which colours saturate"];
+const COLORMAP: OptionDoc = [
+    "colormap",
+    "from the values",
+    "`\"gray\"`, `\"seismic\"`, `\"viridis\"`, `\"magma\"`, `\"inferno\"`, `\"plasma\"`, `\"cividis\"` or \
+     `\"turbo\"`; `_r` after a name reverses it",
+];
+const CMAP: OptionDoc = ["cmap", "", "Matplotlib's name for `colormap`"];
+
+const FOR_RENDER: &[OptionDoc] = &[
+    SIZE,
+    COLUMNS,
+    TITLES,
+    TITLE,
+    ["azimuth", "35", "degrees that the camera goes anticlockwise round the cube; at 0 it looks along the second axis"],
+    ["elevation", "25", "degrees that the camera looks down, from -90 to 90"],
+    ["zoom", "1", "magnification, where the box just fits at 1"],
+    [
+        "opacity",
+        "from the values",
+        "of a layer a hundredth of the box thick: numbers from 0 to 1 at even steps up the colour bar, or pairs \
+         `[value, opacity]`",
+    ],
+    ["lighting", "1", "the strength of shading, from 0 to 1"],
+    ["proportions", "from the axes", "the relative lengths of the box's three sides"],
+    LABEL,
+    ["limits", "from `clip`", "the values at the two ends of the colour bar"],
+    CLIP,
+    COLORMAP,
+    CMAP,
+    ["xlim", "everything", "the two ends of the second axis"],
+    ["ylim", "everything", "the two ends of the last axis, which is upright"],
+    ["origin", "`\"upper\"`", "`\"lower\"` makes the last axis run up"],
+];
+
+const FOR_PLOT: &[OptionDoc] = &[
+    SIZE,
+    COLUMNS,
+    TITLES,
+    TITLE,
     ["xlabel", "from the axes", "what the horizontal axis measures"],
     ["ylabel", "from the axes", "what the vertical axis measures"],
     ["xlim", "everything", "the two ends of the horizontal axis"],
     ["ylim", "everything", "the two ends of the vertical axis"],
     ["xscale", "`\"linear\"`", "or `\"log\"`, for curves"],
     ["yscale", "`\"linear\"`", "or `\"log\"` or `\"db\"`, for curves"],
-    ["label", "none", "what the values are"],
+    LABEL,
     ["limits", "from `clip`", "the values at the two ends of the colour bar, or of a curve's vertical axis"],
     ["scale", "`\"linear\"`", "or `\"log\"` or `\"db\"`, for the values of an image or a curve"],
     ["x", "the last axis", "the positions of a curve's points, or a list with an array for each curve"],
     ["legend", "none", "the curves' names"],
-    ["style", "`\"line\"`", "or `\"dashed\"` or `\"points\"`, or a list with one for each curve"],
-    ["clip", "99", "the percentile at which colours saturate"],
     [
-        "colormap",
-        "from the values",
-        "`\"gray\"`, `\"seismic\"`, `\"viridis\"`, `\"magma\"`, `\"inferno\"`, `\"plasma\"`, `\"cividis\"` or \
-         `\"turbo\"`; `_r` after a name reverses it",
+        "style",
+        "from the value",
+        "for curves `\"line\"`, `\"dashed\"`, `\"points\"` or `\"marked\"`, or a list with one for each; otherwise \
+         `\"image\"`, `\"wiggle\"`, `\"slices\"` or `\"volume\"`",
     ],
-    ["cmap", "", "Matplotlib's name for `colormap`"],
+    CLIP,
+    COLORMAP,
+    CMAP,
     ["aspect", "from the units", "`\"equal\"` gives both axes one scale, and `\"auto\"` fills the picture"],
     ["origin", "from the axes", "`\"upper\"` or `\"lower\"`: where an image's vertical axis starts"],
     ["interpolation", "from the axes", "`\"nearest\"` or `\"cubic\"`: how an image is enlarged"],
-    ["key", "from the headers", "the header that labels traces along the horizontal axis"],
+    ["key", "from the headers", "the header that labels traces along the horizontal axis, and places wiggles"],
+    ["gather", "from the headers", "the header whose gathers stand side by side"],
+    ["excursion", "1.25", "how many trace spacings a wiggle swings at the clip"],
+    ["fill", "`true`", "whether the peaks of wiggles are filled"],
+    [
+        "overlay",
+        "none",
+        "curves over an image or wiggles: picks, an array with a value for each trace, \
+         `#{ x: [..], y: [..], style, legend }`, or a list of these",
+    ],
+    ["slices", "the middle", "where a cube is cut: a coordinate of each axis, or a map such as `#{ time: 1.2 }`"],
 ];
 
 pub const TOPIC: Topic = Topic {
     title: "Pictures",
     properties: &[],
-    functions: &[Function {
-        signature: "plot([x], value, [path])",
-        doc: "Draws traces or an array with labelled axes: in a PNG file, or in the terminal when there is no \
-              path. A list of 1-D arrays is curves on one pair of axes. Any other list is panels, and a panel \
-              with options of its own is `#{ data: value, .. }`. See [pictures](pictures.md).",
-        options: OPTIONS,
-        example: r#"synthetic_survey(#{ shape: 40, fold: 1 }).plot("example.png", #{ title: "Line 12" });
-            let x = linspace(0, 6, 100);
-            plot([sin(x), cos(x)], "example.png", #{ x: x, legend: ["sin", "cos"] });"#,
-        body: plot,
-        ..Function::PLAIN
-    }],
+    functions: &[
+        Function {
+            signature: "plot([x], value, [path])",
+            doc: "Draws traces, an array or picks with labelled axes: in a PNG file, or in the terminal when there is \
+                  no path. A list of 1-D arrays is curves on one pair of axes. Any other list is panels, and a panel \
+                  with options of its own is `#{ data: value, .. }`. See [pictures](pictures.md).",
+            options: FOR_PLOT,
+            example: r#"synthetic_survey(#{ shape: 40, fold: 1 }).plot("example.png", #{ title: "Line 12" });
+                let x = linspace(0, 6, 100);
+                plot([sin(x), cos(x)], "example.png", #{ x: x, legend: ["sin", "cos"] });"#,
+            body: plot,
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "render(cube, [path])",
+            doc: "Draws a 3-D array, or traces with one in each bin, as a translucent solid in a labelled box: in a \
+                  PNG file, or in the terminal when there is no path. A list of cubes is panels. \
+                  See [pictures](pictures.md#volumes).",
+            options: FOR_RENDER,
+            example: r#"let cube = gaussian_filter(randn([16, 16, 16]), 2);
+                cube.render("example.png", #{ azimuth: 60, opacity: [0, 0, 1], size: 300 });"#,
+            body: render,
+            ..Function::PLAIN
+        },
+    ],
 };
 
 fn plot(call: &mut Call) -> Result<Dynamic> {
@@ -65,18 +131,29 @@ fn plot(call: &mut Call) -> Result<Dynamic> {
         (x, Some(value), path) if is_row(&value.value) || path.is_some() => (Some(x), value, path),
         (value, path, _) => (None, value, path),
     };
-    let path = path.map(|path| Argument::new("path", path.value).path()).transpose()?;
-    let (runtime, value, given) = (call.runtime, Argument::new("value", value.value), &mut call.options);
-    let size = given.get("size", |size| size.pair(Argument::count, Some))?;
-    let mut sheet = Sheet { title: None, size, columns: given.get("columns", Argument::count)? };
-    let titles = given.get("titles", |titles| titles.each(Argument::text))?;
-    let mut shared = panel_options(runtime, given, plot::Options::default())?;
+    let mut shared = panel_options(call.runtime, &mut call.options, plot::Options::default())?;
     if let Some(x) = x {
         if !shared.x.is_empty() {
             bail!("`x` is given twice, as an argument and as an option");
         }
-        shared.x = positions(runtime, x)?;
+        shared.x = positions(call.runtime, x)?;
     }
+    draw(call, Argument::new("value", value.value), path, shared)
+}
+
+fn render(call: &mut Call) -> Result<Dynamic> {
+    let (cube, path) = (call.next(), call.optional());
+    let volume = plot::Options { form: Some(Form::Volume), ..plot::Options::default() };
+    let shared = panel_options(call.runtime, &mut call.options, volume)?;
+    draw(call, cube, path, shared)
+}
+
+fn draw(call: &mut Call, value: Argument, path: Option<Argument>, mut shared: plot::Options) -> Result<Dynamic> {
+    let path = path.map(|path| Argument::new("path", path.value).path()).transpose()?;
+    let (runtime, given) = (call.runtime, &mut call.options);
+    let size = given.get("size", |size| size.pair(Argument::count, Some))?;
+    let mut sheet = Sheet { title: None, size, columns: given.get("columns", Argument::count)? };
+    let titles = given.get("titles", |titles| titles.each(Argument::text))?;
     let items = if is_one_panel(&value.value) { vec![value] } else { value.each(Ok)? };
     if let Some(titles) = titles.as_ref().filter(|titles| titles.len() != items.len()) {
         bail!("`titles` lists {}, but the number of panels is {}", titles.len(), items.len();
@@ -115,7 +192,7 @@ fn is_one_panel(value: &Dynamic) -> bool {
         let whole = || Some(Data::Traces(item.read_lock::<crate::traces::Traces>()?.clone()));
         match item.read_lock::<Array>().map(|array| Data::Array(array.clone())).or_else(whole) {
             Some(data) => plot::is_curve(&data),
-            None => !item.is_map() && !is_collection(item),
+            None => !item.is_map() && !item.is::<Picks>() && !is_collection(item),
         }
     };
     !is_collection(value) || value.as_array_ref().is_ok_and(|list| list.iter().all(is_curve))
@@ -123,9 +200,13 @@ fn is_one_panel(value: &Dynamic) -> bool {
 
 fn panel(runtime: &Runtime, mut item: Argument, mut options: plot::Options) -> Result<Panel> {
     if item.value.is_map() {
-        let names = OPTIONS[FOR_THE_SHEET..].iter().map(|[name, ..]| *name);
-        let mut own = item.fields(&names.chain(["data"]).collect::<Vec<_>>())?;
+        let all = FOR_PLOT[FOR_THE_SHEET..].iter().chain(&FOR_RENDER[FOR_THE_SHEET..]);
+        let names: BTreeSet<&str> = all.map(|[name, ..]| *name).chain(["data"]).collect();
+        let mut own = item.fields(&Vec::from_iter(names))?;
         (item, options) = (own.require("data", Ok)?, panel_options(runtime, &mut own, options)?);
+    }
+    if let Some(picks) = item.get::<Picks>() {
+        return Ok(Panel::of_picks(&picks, options));
     }
     if !is_one_panel(&item.value) {
         bail!("a panel holds one image, or curves";
@@ -155,7 +236,7 @@ fn panel_options(
     given.set("title", &mut options.title, text)?;
     given.set("x", &mut options.x, |x| positions(runtime, x))?;
     given.set("legend", &mut options.legend, |names| names.each(Argument::text))?;
-    given.set("style", &mut options.styles, |styles| styles.each(Argument::choice))?;
+    given.get("style", |styles| options.set_styles(&styles.each(Argument::text)?))?;
     given.set("clip", &mut options.clip, |clip| clip.number().map(Some))?;
     for name in ["cmap", "colormap"] {
         given.set(name, &mut options.colormap, |name| name.choice().map(Some))?;
@@ -164,7 +245,60 @@ fn panel_options(
     given.set("origin", &mut options.origin, |name| name.choice().map(Some))?;
     given.set("interpolation", &mut options.interpolation, |name| name.choice().map(Some))?;
     given.set("key", &mut options.key, text)?;
+    given.set("gather", &mut options.gather, text)?;
+    given.set("excursion", &mut options.excursion, |excursion| excursion.number().map(Some))?;
+    given.set("fill", &mut options.fill, |fill| fill.switch().map(Some))?;
+    given.set("overlay", &mut options.overlays, |all| match is_collection(&all.value) {
+        true => all.each(|one| overlay(runtime, one)),
+        false if all.value.as_array_ref().is_ok_and(|list| list.is_empty()) => Ok(Vec::new()),
+        false => Ok(vec![overlay(runtime, all)?]),
+    })?;
+    given.set("slices", &mut options.slices, slices)?;
+
+    let view = &mut options.view;
+    for (name, place) in [("azimuth", &mut view.azimuth), ("elevation", &mut view.elevation), ("zoom", &mut view.zoom)] {
+        given.set(name, place, Argument::number)?;
+    }
+    given.set("lighting", &mut view.lighting, |given| given.value.as_bool().map(f64::from).or_else(|_| given.number()))?;
+    given.set("opacity", &mut view.opacity, |given| opacity(runtime, given).map(Some))?;
+    given.set("proportions", &mut view.proportions, |sides| sides.each(Argument::number).map(Some))?;
     Ok(options)
+}
+
+fn overlay(runtime: &Runtime, given: Argument) -> Result<Overlay> {
+    let course = |given: Argument| match given.get::<Picks>() {
+        Some(picks) => Ok(Course::Picks(picks)),
+        None => given.array(runtime).map(Course::Values),
+    };
+    if !given.value.is_map() {
+        return Ok(Overlay { course: course(given)?, style: None, name: String::new() });
+    }
+    let mut fields = given.fields(&["x", "y", "data", "style", "legend"])?;
+    let numbers = |given: Argument| Ok(given.array(runtime)?.host::<f64>(runtime)?.iter().copied().collect());
+    let course = match fields.get("x", numbers)? {
+        Some(x) => Course::Points { x, y: fields.require("y", numbers)? },
+        None => fields.get("data", course)?.map_or_else(|| fields.require("y", course), Ok)?,
+    };
+    let name = fields.get("legend", Argument::text)?.unwrap_or_default();
+    Ok(Overlay { course, style: fields.get("style", Argument::choice)?, name })
+}
+
+fn slices(given: Argument) -> Result<Vec<(Option<String>, Option<f64>)>> {
+    let coordinate = |given: Argument| (!given.value.is_unit()).then(|| given.number()).transpose();
+    match given.value.is_map() {
+        true => given.entries()?.into_iter().map(|(axis, at)| Ok((Some(axis), coordinate(at)?))).collect(),
+        false => given.each(|at| Ok((None, coordinate(at)?))),
+    }
+}
+
+fn opacity(runtime: &Runtime, given: Argument) -> Result<Opacity> {
+    let numbers = given.clone().array(runtime)?.host::<f64>(runtime)?;
+    let all = array::elements(&numbers);
+    match numbers.shape() {
+        [] | [_] => Ok(Opacity::Even(all.to_vec())),
+        [_, 2] => Ok(Opacity::Points(all.as_chunks().0.to_vec())),
+        _ => Err(given.mismatch("a list of opacities, or of pairs `[value, opacity]`")),
+    }
 }
 
 /// One array for all curves, or one for each.
