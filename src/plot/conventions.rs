@@ -1,10 +1,10 @@
 //! How the results of seismic processing are usually drawn. They are known by their axes, and the user's options win.
 
+use super::Panel;
 use super::colormap::Colormap;
 use super::options::{Form, Options, Origin, Style};
 use super::scale::Scale;
 use super::section::is_vertical;
-use super::Panel;
 use crate::array::{Array, DType};
 use crate::error::Result;
 use crate::runtime::Runtime;
@@ -37,20 +37,25 @@ fn range(runtime: &Runtime, array: &Array) -> Result<[f64; 2]> {
 /// The panel with the options that its subject calls for.
 pub fn suited(runtime: &Runtime, panel: &Panel) -> Result<Panel> {
     let mut suited = panel.clone();
-    let (options, [Data::Array(array)]) = (&mut suited.options, &panel.subjects[..]) else { return Ok(suited) };
+    let (options, [Data::Array(array)]) = (&mut suited.options, &panel.subjects[..]) else {
+        return Ok(suited);
+    };
     if array.count() == 0 || array.dtype().is_complex() || options.asks_for_curves() {
         return Ok(suited);
     }
     let is_section = array.axes().last().is_some_and(is_vertical);
-    let may_be_gathers = options.slices.is_empty() && !matches!(options.form, Some(Form::Slices | Form::Volume));
+    let may_be_gathers =
+        options.slices.is_empty() && !matches!(options.form, Some(Form::Slices | Form::Volume));
     if let [first, "offset" | "velocity", _] = labels(array)[..]
-        && is_section && may_be_gathers && array.shape()[0] <= MOST_GATHERS
+        && is_section
+        && may_be_gathers
+        && array.shape()[0] <= MOST_GATHERS
     {
         options.gather.get_or_insert_with(|| first.to_owned());
     }
     let Options { values, clip, colormap, origin, up, .. } = options;
     let is_automatic = values.limits.is_none() && clip.is_none() && values.scale.is_none();
-    let mut name = |label: &str| drop(values.label.get_or_insert_with(|| label.to_owned()));
+    let mut name = |label: &str| values.label = values.label.take().or_else(|| Some(label.to_owned()));
     match labels(array)[..] {
         [.., "velocity", _] if is_section => {
             let [least, most] = range(runtime, array)?;

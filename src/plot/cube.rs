@@ -58,7 +58,8 @@ impl<'a> Cube<'a> {
         if ["x", "x wavenumber", "column"].contains(&array.axes()[long[2]].label.as_str()) {
             long.swap(1, 2);
         }
-        let order: Vec<usize> = (0..array.shape().len()).filter(|axis| !long.contains(axis)).chain(long).collect();
+        let order: Vec<usize> =
+            (0..array.shape().len()).filter(|axis| !long.contains(axis)).chain(long).collect();
         let array = in_rising_order(runtime, array)?;
         let (shape, axes) = (long.map(|k| array.shape()[k]), long.map(|k| array.axes()[k].clone()));
         let array = array.transpose(&order)?.reshape_on(Some(runtime), &shape.map(|length| length as i64))?;
@@ -69,13 +70,17 @@ impl<'a> Cube<'a> {
         let [iline, xline] = traces.columns(runtime, ["iline", "xline"])?;
         let (iline, xline) = (iline.host::<i64>(runtime)?, xline.host::<i64>(runtime)?);
         let numbers = [array::elements(&iline), array::elements(&xline)];
-        let [Some((first, ilines)), Some((second, xlines))] = [("iline", 0), ("xline", 1)].map(|(name, k)| lines(name, numbers[k]))
+        let [Some((first, ilines)), Some((second, xlines))] =
+            [("iline", 0), ("xline", 1)].map(|(name, k)| lines(name, numbers[k]))
         else {
             return Ok(None);
         };
         let samples = traces.sampling().count;
         // A line that crosses a grid passes through fewer bins than the sum of its sides.
-        if traces.len() < ilines + xlines || ilines.saturating_mul(xlines) / SPARSEST > traces.len() || samples < 2 {
+        if traces.len() < ilines + xlines
+            || ilines.saturating_mul(xlines) / SPARSEST > traces.len()
+            || samples < 2
+        {
             return Ok(None);
         }
         let mut bins = Array2::from_elem([ilines, xlines], None);
@@ -132,13 +137,19 @@ impl<'a> Cube<'a> {
     }
 
     /// The samples at one position of an axis. `across` and `down` are the numbers of the other two.
-    pub fn slice(&self, runtime: &Runtime, position: usize, [across, down]: [usize; 2]) -> Result<Section<'static>> {
+    pub fn slice(
+        &self,
+        runtime: &Runtime,
+        position: usize,
+        [across, down]: [usize; 2],
+    ) -> Result<Section<'static>> {
         let (mut ranges, cut) = (self.shown.clone(), 3 - across - down);
         ranges[cut] = ranges[cut].start + position..ranges[cut].start + position + 1;
         let most = if cut == 2 { MOST_BINS_A_SIDE } else { usize::MAX };
         let samples = self.read(runtime, ranges, most)?.transpose(&[cut, across, down])?;
         let shape = [samples.shape()[1], samples.shape()[2]];
-        let mut section = Section::of_rows(runtime, &samples, shape, [across, down].map(|k| self.axes[k].clone()))?;
+        let mut section =
+            Section::of_rows(runtime, &samples, shape, [across, down].map(|k| self.axes[k].clone()))?;
         section.quantity = self.quantity();
         section.is_seismic = is_vertical(&self.axes[2]) || matches!(self.source, Source::Traces(..));
         section.has_holes = matches!(self.source, Source::Traces(..));
@@ -152,8 +163,12 @@ impl<'a> Cube<'a> {
             Source::Traces(traces, bins) => (traces, bins),
         };
         let shape = [i.len().min(most), j.len().min(most), k.len()];
-        let picked = |range: &Range<usize>, count: usize, number: usize| range.start + pick(number, count, range.len());
-        let bin = |number: usize| bins[[picked(&i, shape[0], number / shape[1]), picked(&j, shape[1], number % shape[1])]];
+        let picked = |range: &Range<usize>, count: usize, number: usize| {
+            range.start + pick(number, count, range.len())
+        };
+        let bin = |number: usize| {
+            bins[[picked(&i, shape[0], number / shape[1]), picked(&j, shape[1], number % shape[1])]]
+        };
         let (mut samples, count) = (array::blank::<f32>(runtime, &shape)?, traces.sampling().count);
         let block = BLOCK_SAMPLES.div_ceil(count);
         let fill = |(number, part): (usize, &mut [f32])| {

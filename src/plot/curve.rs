@@ -200,8 +200,7 @@ pub fn trace(
         }
         ink.segment(previous.unwrap_or(first), first, style);
         // Where many points share a column of pixels, their extremes draw all that the rest would.
-        let is_beside =
-            |next: &Point| !style.has_dots() && !is_gap(next) && (next[0] - first[0]).abs() < 0.4;
+        let is_beside = |next: &Point| !style.has_dots() && !is_gap(next) && (next[0] - first[0]).abs() < 0.4;
         let (mut highest, mut lowest, mut last) = (first, first, first);
         while let Some(next) = points.next_if(is_beside) {
             highest = if next[1] < highest[1] { next } else { highest };
@@ -231,7 +230,13 @@ pub fn legend_entries<'a>(
 }
 
 /// Names the curves in the corner that hides least of them.
-pub fn legend(runtime: &Runtime, figure: &mut Figure, ink: &Ink, names: &[String], look: impl Fn(usize) -> (Style, Rgb)) {
+pub fn legend(
+    runtime: &Runtime,
+    figure: &mut Figure,
+    ink: &Ink,
+    names: &[String],
+    look: impl Fn(usize) -> (Style, Rgb),
+) {
     let (plot, text) = (figure.plot, figure.text);
     let [inset, line, sample] = [0.5, 1.35, 2.0].map(|length| figure.pixels(length));
     let widest = plot.width.saturating_sub(sample + 5 * inset) as f32;

@@ -105,8 +105,11 @@ impl Figure {
     }
 
     fn level_ticks(&self, ruler: &Ruler) -> Vec<Tick> {
-        let room = self.widest(&ruler.ticks(12)) + 2.0 * self.text.size;
-        ruler.ticks(((self.plot.width as f32 / room) as usize).min(12))
+        let widest = self.widest(&ruler.ticks(12));
+        let with_gaps = |gap: f32| {
+            ruler.ticks(((self.plot.width as f32 / (widest + gap * self.text.size)) as usize).min(12))
+        };
+        Some(with_gaps(2.0)).filter(|ticks| ticks.len() >= 3).unwrap_or_else(|| with_gaps(0.6))
     }
 
     /// A line from the plot's top to its bottom.

@@ -33,7 +33,8 @@ impl<'a> Strips<'a> {
             let (sections, areas) = (vec![section.clone()], vec![figure.plot]);
             return Self { sections, areas, captions: Vec::new(), keys: Vec::new() };
         };
-        let keys: Vec<String> = gathers.iter().map(|run| rounded(header.values[run.start], 9).replace('-', "−")).collect();
+        let keys: Vec<String> =
+            gathers.iter().map(|run| rounded(header.values[run.start], 9).replace('-', "−")).collect();
         let mut captions = Vec::new();
         if section.inner.is_some() && each >= figure.pixels(NARROWEST_RULED) {
             let caption = |key| format!("{} {key} {}", header.name, header.unit).trim().to_owned();
@@ -60,7 +61,13 @@ impl<'a> Strips<'a> {
     }
 
     /// `ruler` gives the horizontal axis of a strip, and `whole` is that of all the traces together.
-    pub fn frame(&self, figure: &mut Figure, ruler: impl Fn(usize, &Section<'a>) -> Ruler, whole: &Ruler, down: &Ruler) {
+    pub fn frame(
+        &self,
+        figure: &mut Figure,
+        ruler: impl Fn(usize, &Section<'a>) -> Ruler,
+        whole: &Ruler,
+        down: &Ruler,
+    ) {
         if self.is_whole() {
             return figure.frame(&ruler(0, &self.sections[0]), down);
         }
@@ -79,7 +86,8 @@ impl<'a> Strips<'a> {
         }
         figure.plot = plot;
         if self.captions.is_empty() {
-            let middle = |area: &Area| ((area.left - plot.left) as f64 + 0.5 * area.width as f64) / plot.width as f64;
+            let middle =
+                |area: &Area| ((area.left - plot.left) as f64 + 0.5 * area.width as f64) / plot.width as f64;
             let named = self.areas.iter().map(middle).zip(self.keys.iter().cloned());
             figure.bottom_ruler(&Ruler::of_names(&whole.label, named));
         } else {

@@ -66,7 +66,8 @@ pub struct Labels {
 impl Labels {
     pub fn of(runtime: &Runtime, traces: &Traces, options: &Options) -> Result<Self> {
         // All at once, so that the file's headers are read once.
-        let [iline, xline, ..] = traces.columns(runtime, ["iline", "xline", "offset", "cdp", "fldr", "tracf"])?;
+        let [iline, xline, ..] =
+            traces.columns(runtime, ["iline", "xline", "offset", "cdp", "fldr", "tracf"])?;
         let (rows, part) = match &options.gather {
             Some(name) => (Some(traces.gathers(runtime, &[name])?.concat()), None),
             None => middle_inline(runtime, &iline, &xline)?.unzip(),
@@ -98,20 +99,28 @@ impl Labels {
             },
         };
         let runs = outer.as_ref().map_or_else(Vec::new, |outer| gathers(&outer.values));
-        let varies_within = |values: &[f64]| runs.iter().any(|run| values[run.clone()].iter().any(|&value| value != values[run.start]));
+        let varies_within = |values: &[f64]| {
+            runs.iter().any(|run| values[run.clone()].iter().any(|&value| value != values[run.start]))
+        };
         let (outer, key) = match key {
-            Some(key) if varies_within(&key.values) && (options.gather.is_some() || !is_in_order(&key.values)) => {
+            Some(key)
+                if varies_within(&key.values) && (options.gather.is_some() || !is_in_order(&key.values)) =>
+            {
                 (outer, Some(key))
             }
             // Gathers that are asked for keep their labels, unless there is only one.
-            Some(_) if options.gather.is_some() && outer.as_ref().is_some_and(|outer| is_in_order(&outer.values)) => {
+            Some(_)
+                if options.gather.is_some()
+                    && outer.as_ref().is_some_and(|outer| is_in_order(&outer.values)) =>
+            {
                 (outer, None)
             }
             Some(key) => (Some(key), None),
             None => (outer, None),
         };
         let runs = outer.as_ref().map_or_else(Vec::new, |outer| gathers(&outer.values));
-        let orders_each = |values: &[f64]| runs.iter().all(|run| run.len() == 1 || is_in_order(&values[run.clone()]));
+        let orders_each =
+            |values: &[f64]| runs.iter().all(|run| run.len() == 1 || is_in_order(&values[run.clone()]));
         let inner = match key {
             None if !runs.is_empty() => first_that(&["offset", "tracf", "xline", "cdp"], &orders_each)?,
             key => key,

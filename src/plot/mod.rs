@@ -30,14 +30,15 @@ use std::path::Path;
 
 pub use options::{Form, Options};
 pub use overlay::{Course, Overlay};
-pub use volume::Opacity;
 pub use sheet::Sheet;
+pub use volume::Opacity;
 pub use window::show;
 
 use crate::error::{Error, Result, bail};
 use crate::formats::Data;
 use crate::runtime::Runtime;
 use canvas::Canvas;
+use cube::Cube;
 use curve::Chart;
 use figure::{Headings, Room};
 use image::Image;
@@ -45,7 +46,6 @@ use section::Section;
 use slices::Slices;
 use volume::Volume;
 use wiggles::Wiggles;
-use cube::Cube;
 
 /// One picture of a section or a cube, or any number of curves.
 #[derive(Clone)]
@@ -135,8 +135,10 @@ impl<'a> Plan<'a> {
 
     /// None unless the subject is drawn as a cube.
     fn of_cube(runtime: &Runtime, subject: &Data, options: &'a Options) -> Result<Option<Content<'a>>> {
-        let is_asked = matches!(options.form, Some(Form::Slices | Form::Volume)) || !options.slices.is_empty();
-        let is_for_a_section = options.key.is_some() || options.gather.is_some() || !options.overlays.is_empty();
+        let is_asked =
+            matches!(options.form, Some(Form::Slices | Form::Volume)) || !options.slices.is_empty();
+        let is_for_a_section =
+            options.key.is_some() || options.gather.is_some() || !options.overlays.is_empty();
         if !is_asked && (options.form.is_some() || is_for_a_section) {
             return Ok(None);
         }
@@ -149,7 +151,9 @@ impl<'a> Plan<'a> {
             }
             (Some(cube), _) => Ok(Some(Content::Slices(Slices::of(runtime, &cube, options)?))),
             (None, _) if !is_asked => Ok(None),
-            (None, Data::Array(array)) => bail!("a cube has three axes, and this array has shape {:?}", array.shape()),
+            (None, Data::Array(array)) => {
+                bail!("a cube has three axes, and this array has shape {:?}", array.shape())
+            }
             (None, Data::Traces(_)) => bail!("these traces are not a cube, with one in each bin of an area";
                 hint: "they need `iline` and `xline`; stack them first if they are gathers"),
         }

@@ -12,7 +12,8 @@ use crate::runtime::Runtime;
 use crate::seismic::velocity::{Keys, Picks};
 
 /// They stand out from grey and from viridis.
-const COLORS: [Rgb; 6] = [[230, 25, 35], [0, 120, 255], [255, 140, 0], [200, 0, 200], [0, 170, 70], [0, 190, 210]];
+const COLORS: [Rgb; 6] =
+    [[230, 25, 35], [0, 120, 255], [255, 140, 0], [200, 0, 200], [0, 170, 70], [0, 190, 210]];
 
 #[derive(Clone, Debug)]
 pub struct Overlay {
@@ -25,7 +26,10 @@ pub struct Overlay {
 #[derive(Clone, Debug)]
 pub enum Course {
     /// In the coordinates of the picture's axes.
-    Points { x: Vec<f64>, y: Vec<f64> },
+    Points {
+        x: Vec<f64>,
+        y: Vec<f64>,
+    },
     /// A value for each trace, or at each position of the array's own axis.
     Values(Array),
     Picks(Picks),
@@ -110,7 +114,8 @@ impl Placing<'_> {
             Sides::Numbers([start, end]) => (trace as f64 - start) / (end - start),
             Sides::Values(_) => self.x(self.coordinate(trace)),
         };
-        let mut points: Vec<Point> = (0..self.section.traces).map(|trace| [x(trace), self.y(y(trace))]).collect();
+        let mut points: Vec<Point> =
+            (0..self.section.traces).map(|trace| [x(trace), self.y(y(trace))]).collect();
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
         points
     }
@@ -148,7 +153,8 @@ impl Placing<'_> {
         };
         let all = values.host::<f64>(runtime)?;
         let points = all.iter().enumerate().map(|(k, &value)| [axis.coordinate(k), value]);
-        let is_like = |other: &Axis| axis.label == other.label || !axis.unit.is_empty() && axis.unit == other.unit;
+        let is_like =
+            |other: &Axis| axis.label == other.label || !axis.unit.is_empty() && axis.unit == other.unit;
         if !axis.label.is_empty() && axis.label == self.name() {
             Ok(self.through(points, style))
         } else if *axis != Axis::default() && is_like(&section.down) {
@@ -163,17 +169,30 @@ impl Placing<'_> {
     }
 
     /// Over a semblance the picks themselves, and over a gather the hyperbola of each.
-    fn of_picks(&self, runtime: &Runtime, picks: &Picks, style: Option<Style>) -> Result<(Vec<Vec<Point>>, Style)> {
-        let cdp = if picks.keys() == Keys::Cdp && picks.functions().len() > 1 { self.section.cdp(runtime)? } else { None };
-        let functions = picks.functions().iter().filter(|function| cdp.is_none_or(|cdp| function.place[0] as f64 == cdp));
+    fn of_picks(
+        &self,
+        runtime: &Runtime,
+        picks: &Picks,
+        style: Option<Style>,
+    ) -> Result<(Vec<Vec<Point>>, Style)> {
+        let cdp = if picks.keys() == Keys::Cdp && picks.functions().len() > 1 {
+            self.section.cdp(runtime)?
+        } else {
+            None
+        };
+        let functions =
+            picks.functions().iter().filter(|function| cdp.is_none_or(|cdp| function.place[0] as f64 == cdp));
         let pairs = functions.map(|function| function.velocities.iter().zip(&function.times));
         Ok(match self.name() {
             "velocity" => {
-                let lines = pairs.map(|pairs| pairs.map(|(&speed, &time)| [self.x(speed), self.y(time)]).collect());
+                let lines =
+                    pairs.map(|pairs| pairs.map(|(&speed, &time)| [self.x(speed), self.y(time)]).collect());
                 (lines.collect(), style.unwrap_or(Style::Marked))
             }
             "offset" => {
-                let hyperbola = |(speed, time): (&f64, &f64)| self.on_traces(|trace| time.hypot(self.coordinate(trace) / speed));
+                let hyperbola = |(speed, time): (&f64, &f64)| {
+                    self.on_traces(|trace| time.hypot(self.coordinate(trace) / speed))
+                };
                 (pairs.flatten().map(hyperbola).collect(), style.unwrap_or(Style::Line))
             }
             name => bail!("picks go over an axis of velocity or offset, and this picture's is `{name}`";
@@ -183,27 +202,42 @@ impl Placing<'_> {
 }
 
 /// Inks one overlay in an area of this size, and gives its style.
-pub fn ink(runtime: &Runtime, ink: &mut Ink, overlay: &Overlay, placing: &Placing<'_>, size: [usize; 2]) -> Result<Style> {
+pub fn ink(
+    runtime: &Runtime,
+    ink: &mut Ink,
+    overlay: &Overlay,
+    placing: &Placing<'_>,
+    size: [usize; 2],
+) -> Result<Style> {
     let (lines, style) = placing.lines(runtime, overlay)?;
     for line in lines {
-        let points = line.into_iter().map(|point| [0, 1].map(|side| point[side].clamp(-1e3, 1e3) * size[side] as f64));
+        let points =
+            line.into_iter().map(|point| [0, 1].map(|side| point[side].clamp(-1e3, 1e3) * size[side] as f64));
         trace(runtime, ink, points, style)?;
     }
     Ok(style)
 }
 
 pub fn warn_of_absence(runtime: &Runtime, number: usize) {
-    runtime.warn(format!("nothing of overlay {number} lies within the picture; it takes the data's own units, such as seconds"));
+    runtime.warn(format!(
+        "nothing of overlay {number} lies within the picture; it takes the data's own units, such as seconds"
+    ));
 }
 
 /// Draws each overlay on every strip, edged with white so that it shows on any colour.
-pub fn draw(runtime: &Runtime, figure: &mut Figure, overlays: &[Overlay], strips: &[(Placing<'_>, Area)]) -> Result<()> {
+pub fn draw(
+    runtime: &Runtime,
+    figure: &mut Figure,
+    overlays: &[Overlay],
+    strips: &[(Placing<'_>, Area)],
+) -> Result<()> {
     if overlays.is_empty() {
         return Ok(());
     }
     let (stroke, usual) = (figure.stroke as f64, Pen::of_stroke(figure.stroke));
     let pen = Pen { line_radius: 1.1 * stroke, dot_radius: 4.0 * stroke, ..usual };
-    let edge = Pen { line_radius: pen.line_radius + 0.8 * stroke, dot_radius: pen.dot_radius + stroke, ..usual };
+    let edge =
+        Pen { line_radius: pen.line_radius + 0.8 * stroke, dot_radius: pen.dot_radius + stroke, ..usual };
     let (mut styles, mut used) = (Vec::new(), Ink::new(figure.plot, pen));
     for (number, overlay) in overlays.iter().enumerate() {
         let (mut style, mut is_seen) = (Style::Line, false);

@@ -86,7 +86,9 @@ impl Ruler {
                 let positions = runs.iter_mut().flat_map(|run| [&mut run.start, &mut run.end]);
                 positions.for_each(|at| *at = from + *at * (to - from));
             }
-            Marks::Names(ticks) => ticks.iter_mut().for_each(|tick| tick.position = from + tick.position * (to - from)),
+            Marks::Names(ticks) => {
+                ticks.iter_mut().for_each(|tick| tick.position = from + tick.position * (to - from))
+            }
         }
         self
     }
@@ -94,13 +96,17 @@ impl Ruler {
     /// One coordinate of an axis of so many samples, in the unit of its ruler, as in "24 ns".
     pub fn reading(axis: &Axis, position: usize, count: usize) -> String {
         let (prefix, scale) = prefix(&axis.unit, axis.origin.abs().max(axis.coordinate(count - 1).abs()));
-        format!("{} {prefix}{}", rounded(axis.coordinate(position) / scale, 7), axis.unit).trim_end().to_owned()
+        format!("{} {prefix}{}", rounded(axis.coordinate(position) / scale, 7), axis.unit)
+            .trim_end()
+            .to_owned()
     }
 
     /// As in "time (s) 0 to 2.4".
     pub fn range(&self) -> String {
         match self.marks {
-            Marks::Linear { ends: [start, end], .. } => format!("{} {} to {}", self.label, rounded(start, 6), rounded(end, 6)),
+            Marks::Linear { ends: [start, end], .. } => {
+                format!("{} {} to {}", self.label, rounded(start, 6), rounded(end, 6))
+            }
             _ => self.label.clone(),
         }
     }

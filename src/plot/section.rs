@@ -86,7 +86,9 @@ impl<'a> Section<'a> {
 
     /// An array `[gather, trace, sample]`, whose first axis has this label.
     fn of_gathers(runtime: &Runtime, array: &Array, name: &str) -> Result<Self> {
-        let (&[gathers @ 1.., traces @ 1.., samples @ 1..], [first, second, down]) = (array.shape(), array.axes()) else {
+        let (&[gathers @ (1..), traces @ (1..), samples @ (1..)], [first, second, down]) =
+            (array.shape(), array.axes())
+        else {
             bail!("gathers of an array need three axes, not shape {:?}", array.shape());
         };
         if first.label != name {
@@ -97,7 +99,8 @@ impl<'a> Section<'a> {
             let values = (0..gathers * traces).map(|row| axis.coordinate(position(row))).collect();
             Header { name: axis.label.clone(), unit: axis.unit.clone(), values }
         };
-        let whole = Self::of_rows(runtime, array, [gathers * traces, samples], [second.clone(), down.clone()])?;
+        let whole =
+            Self::of_rows(runtime, array, [gathers * traces, samples], [second.clone(), down.clone()])?;
         let (outer, inner) = (header(first, &|row| row / traces), header(second, &|row| row % traces));
         let whole = Self { across: Across::Header(outer), inner: Some(inner), is_inner_key: true, ..whole };
         Ok(if gathers == 1 { whole.gather(0..traces) } else { whole })
@@ -127,16 +130,26 @@ impl<'a> Section<'a> {
         }
         let last = long.pop().unwrap_or(shape.len() - 1);
         let (traces, across) = long.pop().map_or((1, Axis::default()), |k| (shape[k], axes[k].clone()));
-        Ok(Self { part, ..Self::of_rows(runtime, &shown, [traces, shape[last]], [across, axes[last].clone()])? })
+        Ok(Self {
+            part,
+            ..Self::of_rows(runtime, &shown, [traces, shape[last]], [across, axes[last].clone()])?
+        })
     }
 
     /// An array's values, in their order, as a matrix of these lengths.
-    pub fn of_rows(runtime: &Runtime, array: &Array, lengths: [usize; 2], [across, down]: [Axis; 2]) -> Result<Self> {
+    pub fn of_rows(
+        runtime: &Runtime,
+        array: &Array,
+        lengths: [usize; 2],
+        [across, down]: [Axis; 2],
+    ) -> Result<Self> {
         let is_complex = array.dtype().is_complex();
         let shown = if is_complex { &array::unary(runtime, UnaryOp::Abs, array)? } else { array };
         let whole = "the lengths hold all the values";
         let source = match shown.dtype() {
-            DType::Float32 => Source::Singles(shown.host(runtime)?.into_shape_with_order(lengths).expect(whole)),
+            DType::Float32 => {
+                Source::Singles(shown.host(runtime)?.into_shape_with_order(lengths).expect(whole))
+            }
             _ => Source::Doubles(shown.host(runtime)?.into_shape_with_order(lengths).expect(whole)),
         };
         let (quantity, counts) = (if is_complex { "magnitude" } else { "" }, array.dtype() == DType::Int64);
@@ -300,7 +313,8 @@ fn numbered() -> Across {
 
 /// Whether an axis is time or depth.
 pub fn is_vertical(axis: &Axis) -> bool {
-    ["time", "depth"].contains(&axis.label.to_lowercase().as_str()) || ["s", "ms"].contains(&axis.unit.as_str())
+    ["time", "depth"].contains(&axis.label.to_lowercase().as_str())
+        || ["s", "ms"].contains(&axis.unit.as_str())
 }
 
 /// A transform puts the negative frequencies after the positive ones, and a picture needs them before.
@@ -335,4 +349,3 @@ fn within(name: &str, coordinates: &[f64], [a, b]: [f64; 2], rounding: f64) -> R
     }
     Ok(kept)
 }
-

@@ -68,7 +68,8 @@ pub fn shade(runtime: &Runtime, patches: &[Patch<'_>], options: &Options, coarse
     let limits = options.values.limits.map(|limits| scale.ends(limits)).transpose()?;
     let (pixels, extent) = pixels(runtime, patches, options, limits)?;
     // The peaks of a spectrum are few, and are what it is drawn for.
-    let clip = options.clip.unwrap_or(if scale == Scale::Linear && !section.is_complex { 99.0 } else { 100.0 });
+    let clip =
+        options.clip.unwrap_or(if scale == Scale::Linear && !section.is_complex { 99.0 } else { 100.0 });
     let is_signed = scale == Scale::Linear && extent.least < 0.0 && extent.most > 0.0;
     let is_wave = is_signed && (section.is_seismic || is_balanced(clipped(&pixels, extent, false, clip)));
     let ends = limits.unwrap_or_else(|| usable(clipped(&pixels, extent, is_wave, clip)));
@@ -80,7 +81,8 @@ pub fn shade(runtime: &Runtime, patches: &[Patch<'_>], options: &Options, coarse
     });
 
     let label = options.values.label.as_deref();
-    let strength = if coarse && is_signed { strength(runtime, patches, options, &pixels, extent)? } else { None };
+    let strength =
+        if coarse && is_signed { strength(runtime, patches, options, &pixels, extent)? } else { None };
     let is_strength = strength.is_some();
     let (pixels, [low, high], bar) = match strength {
         None => {
@@ -88,7 +90,8 @@ pub fn shade(runtime: &Runtime, patches: &[Patch<'_>], options: &Options, coarse
             (pixels, ends, if section.counts && scale == Scale::Linear { bar.in_whole_steps() } else { bar })
         }
         Some(pixels) => {
-            let [low, high] = limits.unwrap_or_else(|| usable(clipped(&pixels, Extent::of(&pixels), true, clip)));
+            let [low, high] =
+                limits.unwrap_or_else(|| usable(clipped(&pixels, Extent::of(&pixels), true, clip)));
             let (high, label) = (high.max(-low), format!("rms {}", label.unwrap_or(section.quantity)));
             (pixels, [0.0, high], Ruler::between(label.trim_end(), [high, 0.0]))
         }
@@ -140,7 +143,10 @@ fn strength(
     means: &[f64],
     extent: Extent,
 ) -> Result<Option<Vec<f64>>> {
-    if patches.iter().all(|Patch { section, size, .. }| section.traces <= size[0] && section.samples <= size[1]) {
+    if patches
+        .iter()
+        .all(|Patch { section, size, .. }| section.traces <= size[0] && section.samples <= size[1])
+    {
         return Ok(None);
     }
     let peak = extent.most.max(-extent.least);
@@ -148,7 +154,8 @@ fn strength(
     let (squares, _) = resample_all(runtime, patches, options, Kernel::Linear, &energy)?;
     let whole: f64 = squares.iter().filter(|square| !square.is_nan()).sum();
     let kept: f64 = means.iter().filter(|mean| !mean.is_nan()).map(|&mean| energy(mean)).sum();
-    Ok((kept < LEAST_ENERGY_KEPT * whole).then(|| squares.iter().map(|square| peak * square.sqrt()).collect()))
+    Ok((kept < LEAST_ENERGY_KEPT * whole)
+        .then(|| squares.iter().map(|square| peak * square.sqrt()).collect()))
 }
 
 /// The pixels, as the scale spaces them, and the extent of the samples behind them.

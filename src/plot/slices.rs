@@ -62,7 +62,9 @@ fn positions(cube: &Cube<'_>, asked: &[(Option<String>, Option<f64>)]) -> Result
             let unknown = || Error::unknown("axis", label, names.iter().map(String::as_str));
             names.iter().position(|name| name == label).ok_or_else(unknown)
         };
-        let (number, &Some(coordinate)) = (label.as_ref().map_or(Ok(place), find)?, coordinate) else { continue };
+        let (number, &Some(coordinate)) = (label.as_ref().map_or(Ok(place), find)?, coordinate) else {
+            continue;
+        };
         let axis = &cube.axes[number];
         let position = ((coordinate - axis.origin) / axis.step).round();
         if !(0.0..shape[number] as f64).contains(&position) {
@@ -79,7 +81,9 @@ impl<'a> Slices<'a> {
     pub fn of(runtime: &Runtime, cube: &Cube<'_>, options: &'a Options) -> Result<Self> {
         let (shape, positions) = (cube.shape(), positions(cube, &options.slices)?);
         let places = [0, 1, 2].map(|axis| (positions[axis] as f64 + 0.5) / shape[axis] as f64);
-        let ruler = |axis: usize, rises| Ruler::along(&cube.axes[axis], Cube::label(options, axis), shape[axis], rises);
+        let ruler = |axis: usize, rises| {
+            Ruler::along(&cube.axes[axis], Cube::label(options, axis), shape[axis], rises)
+        };
         let slice = |number: usize| {
             let ([across, down], axis) = (FACES[number], &cube.axes[number]);
             let rises = number == 2 || options.origin == Some(Origin::Lower);
@@ -89,7 +93,11 @@ impl<'a> Slices<'a> {
                 across: ruler(across, false),
                 down: ruler(down, rises),
                 rises,
-                caption: format!("{} at {}", name(axis, number), Ruler::reading(axis, positions[number], shape[number])),
+                caption: format!(
+                    "{} at {}",
+                    name(axis, number),
+                    Ruler::reading(axis, positions[number], shape[number])
+                ),
                 color: COLORS[number],
                 cuts: [(places[across], COLORS[across]), (from_top, COLORS[down])],
             })
@@ -111,7 +119,8 @@ impl<'a> Slices<'a> {
         let height = whole.height - 2 * gap;
         let width = shape.map_or(usize::MAX, |shape| (shape * height as f64) as usize).min(whole.width - gap);
         let upper_share = if self.is_to_scale { first / (first + third) } else { UPPER_SHARE };
-        let (wide, tall) = ((width as f64 * second / (second + first)) as usize, (height as f64 * upper_share) as usize);
+        let (wide, tall) =
+            ((width as f64 * second / (second + first)) as usize, (height as f64 * upper_share) as usize);
         let (left, right, top) = (whole.left, whole.left + wide + gap, whole.top + gap);
         let (bottom, rest) = (top + tall + gap, [width - wide, height - tall]);
         let areas = [
@@ -153,8 +162,12 @@ impl<'a> Slices<'a> {
     /// The first slices, one for each area.
     pub fn patches(&self, areas: &[Area]) -> Vec<Patch<'_>> {
         let all = self.slices.iter().zip(areas);
-        all.map(|(slice, area)| Patch { section: &slice.section, size: [area.width, area.height], rises: slice.rises })
-            .collect()
+        all.map(|(slice, area)| Patch {
+            section: &slice.section,
+            size: [area.width, area.height],
+            rises: slice.rises,
+        })
+        .collect()
     }
 
     /// The box with the outline of each slice, in the corner that they leave free.
@@ -162,7 +175,7 @@ impl<'a> Slices<'a> {
         let [first, second, third] = self.sides;
         let sides = [first, second, if self.slices[0].rises { third } else { -third }];
         // From here the first slice faces the reader, as it does below.
-        let camera = Camera::new(sides, -65.0, 22.0).framing([area.width, area.height], 0.8);
+        let camera = Camera::new(sides, -115.0, 22.0).framing([area.width, area.height], 0.8);
         let camera = Camera { right: camera.right.map(|part| -part), ..camera };
         let mut ink = Ink::new(area, Pen::thin(figure.stroke));
         for ([from, to], faces) in camera.edges() {

@@ -229,7 +229,8 @@ fn clipping_is_symmetric_and_ignores_muted_samples() {
 #[test]
 fn traces_are_labelled_by_the_header_that_orders_them() {
     let runtime = Runtime::default();
-    let across = |traces: &Traces, key| Section::of_traces(&runtime, traces, &keyed(key)).unwrap().ruler_across(None);
+    let across =
+        |traces: &Traces, key| Section::of_traces(&runtime, traces, &keyed(key)).unwrap().ruler_across(None);
     assert_eq!(across(&survey([50, 1], 1), None).label, "cdp");
     assert!(across(&survey([1, 1], 12), None).label.starts_with("offset"));
     assert!(across(&survey([50, 1], 1), Some("cdpx")).label.starts_with("cdpx"));

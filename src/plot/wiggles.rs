@@ -23,7 +23,7 @@ const CLOSEST: f64 = 4.0;
 /// Points of a wiggle in each row of pixels.
 const FINENESS: usize = 3;
 /// A wiggle is cut at this multiple of the clip, so that one burst does not hide its neighbours.
-const CUT: f64 = 2.0;
+const CUT: f64 = 1.5;
 const USUAL_EXCURSION: f64 = 1.25;
 
 pub struct Wiggles<'a> {
@@ -66,13 +66,17 @@ impl<'a> Wiggles<'a> {
         };
         let mut order: Vec<usize> = (0..count).filter(|&number| positions[number].is_finite()).collect();
         order.sort_by(|&a, &b| positions[a].total_cmp(&positions[b]));
-        let mut steps: Vec<f64> = order.windows(2).map(|pair| positions[pair[1]] - positions[pair[0]]).collect();
+        let mut steps: Vec<f64> =
+            order.windows(2).map(|pair| positions[pair[1]] - positions[pair[0]]).collect();
         steps.retain(|&step| step > 0.0);
         let (span, middle) = (steps.iter().sum::<f64>(), steps.len() / 2);
         // The median step, unless traces come in close pairs, where it would leave the picture nearly empty.
         let step = match steps.is_empty() {
             true => 1.0,
-            false => steps.select_nth_unstable_by(middle, f64::total_cmp).1.max(0.5 * span / (2 * middle + 1) as f64),
+            false => steps
+                .select_nth_unstable_by(middle, f64::total_cmp)
+                .1
+                .max(0.5 * span / (2 * middle + 1) as f64),
         };
         let stride = (closest * (span / step + 2.0)).ceil().max(1.0) as usize;
         let (spacing, first) = (step * stride as f64, order.first().map_or(0.0, |&number| positions[number]));
@@ -98,7 +102,13 @@ impl<'a> Wiggles<'a> {
     }
 
     /// The samples of a row's traces, at the points of wiggles that are so many pixels tall.
-    pub fn read(&self, runtime: &Runtime, section: &Section<'_>, row: &Row, height: usize) -> Result<Vec<f64>> {
+    pub fn read(
+        &self,
+        runtime: &Runtime,
+        section: &Section<'_>,
+        row: &Row,
+        height: usize,
+    ) -> Result<Vec<f64>> {
         let stretch = stretch(section.samples, FINENESS * height);
         let block = |numbers: &[usize]| {
             runtime.check_interrupt()?;
@@ -124,7 +134,8 @@ impl<'a> Wiggles<'a> {
     /// How much of each pixel is inked, row by row.
     pub fn cover(&self, row: &Row, samples: &[f64], amplitude: f64, size: [usize; 2], pen: Pen) -> Vec<f32> {
         let [width, height] = size;
-        let (mut ink, mut cover) = (Ink::new(Area { left: 0, top: 0, width, height }, pen), vec![0.0; width * height]);
+        let (mut ink, mut cover) =
+            (Ink::new(Area { left: 0, top: 0, width, height }, pen), vec![0.0; width * height]);
         let (most, points) = (CUT * self.excursion, FINENESS * height);
         for (place, trace) in row.places.iter().zip(samples.chunks(points)) {
             let (rest, mut previous) = (place * width as f64, None);
@@ -173,7 +184,8 @@ impl<'a> Wiggles<'a> {
             });
         }
         figure.plot = plot;
-        let placings = strips.iter().zip(&rows).map(|((section, area), row)| (image.placing(section, row.sides), area));
+        let placings =
+            strips.iter().zip(&rows).map(|((section, area), row)| (image.placing(section, row.sides), area));
         overlay::draw(runtime, &mut figure, &image.options.overlays, &placings.collect::<Vec<_>>())?;
         let ruler = |number: usize, section: &Section<'_>| self.ruler(section, rows[number].sides);
         strips.frame(&mut figure, ruler, &image.across, &image.down);

@@ -34,10 +34,16 @@ pub fn slices(
         let headings = Headings { title: None, part: Some(&slice.caption) };
         let (across, up, bar_width) = (&slice.across, &slice.down, if is_last { BAR_WIDTH } else { 0 });
         let size = [if is_last { width - number * each } else { each - 1 }, height - top];
-        Frame::new(size, &Wishes { headings, across, up, shape: None, bar_label, bar_width, legend_height: 0 })
+        Frame::new(
+            size,
+            &Wishes { headings, across, up, shape: None, bar_label, bar_width, legend_height: 0 },
+        )
     };
     let pixels = |number| lay_out(number, "").plot;
-    let areas: Vec<Area> = (0..count).map(pixels).map(|plot| Area { height: halves(plot.height, has_color)[0], ..plot }).collect();
+    let areas: Vec<Area> = (0..count)
+        .map(pixels)
+        .map(|plot| Area { height: halves(plot.height, has_color)[0], ..plot })
+        .collect();
     let shading = shade(runtime, &slices.patches(&areas), slices.options, true)?;
     let mut grid = Grid::blank([width, height]);
     title.inspect(|title| grid.centre(title, [width / 2, 0], 0..width));
@@ -47,7 +53,12 @@ pub fn slices(
         // Lines would hide much of so small a picture, so the cuts are marked at its edges.
         let (plot, [(across, first), (down, second)]) = (frame.plot, slice.cuts);
         let (x, y) = (cell_at(across, plot.width), cell_at(down, plot.height));
-        let marks = [([x, 0], '▾', first), ([x, plot.height - 1], '▴', first), ([0, y], '▸', second), ([plot.width - 1, y], '◂', second)];
+        let marks = [
+            ([x, 0], '▾', first),
+            ([x, plot.height - 1], '▴', first),
+            ([0, y], '▸', second),
+            ([plot.width - 1, y], '◂', second),
+        ];
         marks.into_iter().for_each(|(place, glyph, color)| frame.mark(place, glyph, color, has_color));
         frame.color_bar(&shading.bar, has_color, |fractions| shaded(&shading, fractions, has_color));
         grid.paste(&frame.grid, [number * each, top]);
@@ -88,14 +99,20 @@ pub fn volume(
     });
     let half = |x: usize, y: usize| {
         let rays = (0..RAYS * RAYS).map(|k| pixels[(RAYS * y + k / RAYS) * size[0] + RAYS * x + k % RAYS]);
-        over([0, 1, 2, 3].map(|k| rays.clone().map(|ray| ray[k]).sum::<f32>() / (RAYS * RAYS) as f32), [255; 3])
+        over(
+            [0, 1, 2, 3].map(|k| rays.clone().map(|ray| ray[k]).sum::<f32>() / (RAYS * RAYS) as f32),
+            [255; 3],
+        )
     };
     for (x, y) in (0..wide).flat_map(|x| (0..tall).map(move |y| (x, y))) {
         let colors = [half(x, 2 * y), half(x, 2 * y + 1)];
-        let darkness = 1.0 - colors.as_flattened().iter().map(|&part| f64::from(part)).sum::<f64>() / (6.0 * 255.0);
+        let darkness =
+            1.0 - colors.as_flattened().iter().map(|&part| f64::from(part)).sum::<f64>() / (6.0 * 255.0);
         let plain = cell(RISING[cell_at(darkness, RISING.len())].into(), None);
         frame.grid.set([plot.left + x, top + y], if has_color { blocks(colors) } else { plain });
     }
-    frame.color_bar(&volume.bar, has_color, |fractions| blocks(fractions.map(|fraction| volume.color(fraction))));
+    frame.color_bar(&volume.bar, has_color, |fractions| {
+        blocks(fractions.map(|fraction| volume.color(fraction)))
+    });
     Ok(frame.grid)
 }

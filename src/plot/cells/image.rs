@@ -36,7 +36,8 @@ pub fn draw(
         Frame::new(size, &Wishes { headings, across, up, shape, bar_label, bar_width, legend_height: 0 })
     };
     let pixels = |frame: &Frame| [frame.plot.width, halves(frame.plot.height, has_color)[0]];
-    let shade = |runtime, size| shade(runtime, &[Patch { section, size, rises: image.rises }], image.options, true);
+    let shade =
+        |runtime, size| shade(runtime, &[Patch { section, size, rises: image.rises }], image.options, true);
 
     // The bar's numbers come from the pixels, and leave room for only so many. A guess is mostly right.
     let (guess, quiet) = (lay_out("", BAR + USUAL_NUMBER), runtime.for_blocks());
@@ -97,12 +98,16 @@ impl Frame {
         let under = &self.grid.rows[self.plot.top + y][self.plot.left + x];
         let mean = |(a, b): (Rgb, Rgb)| [0, 1, 2].map(|k| a[k].midpoint(b[k]));
         let paper = under.paper.zip(under.ink).filter(|_| under.text == "▄").map(mean).or(under.paper);
-        self.grid.set([self.plot.left + x, self.plot.top + y], Cell { paper, ..cell(glyph, has_color.then_some(color)) });
+        self.grid.set(
+            [self.plot.left + x, self.plot.top + y],
+            Cell { paper, ..cell(glyph, has_color.then_some(color)) },
+        );
     }
 
     /// A line down the left of a column of the plot.
     pub fn divide(&mut self, x: usize, color: Rgb, has_color: bool) {
-        (0..self.plot.height).for_each(|y| self.mark([x, y], if has_color { '▏' } else { '|' }, color, has_color));
+        (0..self.plot.height)
+            .for_each(|y| self.mark([x, y], if has_color { '▏' } else { '|' }, color, has_color));
     }
 
     pub fn overlay(
@@ -154,6 +159,7 @@ pub fn shaded(shading: &Shading, fractions @ [upper, _]: [f64; 2], has_color: bo
     if has_color {
         return blocks(fractions.map(|fraction| shading.color(fraction)));
     }
-    let (ramp, gap) = (if shading.is_centred { CENTRED } else { RISING }, if shading.has_holes { ' ' } else { '?' });
+    let (ramp, gap) =
+        (if shading.is_centred { CENTRED } else { RISING }, if shading.has_holes { ' ' } else { '?' });
     cell(if upper.is_nan() { gap } else { ramp[cell_at(upper, ramp.len())].into() }, None)
 }

@@ -23,7 +23,10 @@ pub fn draw(
 ) -> Result<Grid> {
     let (section, up) = (&wiggles.image.section, &wiggles.image.down);
     let lay_out = |across: &_| {
-        Frame::new(size, &Wishes { headings, across, up, shape: None, bar_label: "", bar_width: 0, legend_height: 0 })
+        Frame::new(
+            size,
+            &Wishes { headings, across, up, shape: None, bar_label: "", bar_width: 0, legend_height: 0 },
+        )
     };
     let plot = lay_out(&wiggles.image.across).plot;
     let dots = [2 * plot.width, 4 * plot.height];
@@ -40,10 +43,14 @@ pub fn draw(
     let pen = Pen { line_radius: 0.5, ..Pen::thin(1) };
     let cover = wiggles.cover(&row, &samples, wiggles.amplitude(runtime, &samples), dots, pen);
     for (x, y) in (0..plot.width).flat_map(|x| (0..plot.height).map(move |y| (x, y))) {
-        let is_inked = |&(column, line): &(usize, usize)| cover[(4 * y + line) * dots[0] + 2 * x + column] >= 0.5;
+        let is_inked =
+            |&(column, line): &(usize, usize)| cover[(4 * y + line) * dots[0] + 2 * x + column] >= 0.5;
         let inked = (0..8).map(|dot| (dot % 2, dot / 2)).filter(is_inked);
         let pattern = inked.map(|(column, line)| DOTS[line][column]).sum();
-        frame.grid.set([plot.left + x, plot.top + y], cell(if pattern == 0 { ' ' } else { braille(pattern) }, None));
+        frame.grid.set(
+            [plot.left + x, plot.top + y],
+            cell(if pattern == 0 { ' ' } else { braille(pattern) }, None),
+        );
     }
     let placing = wiggles.image.placing(section, row.sides);
     frame.overlay(runtime, &wiggles.image.options.overlays, &[(placing, plot)], has_color)?;

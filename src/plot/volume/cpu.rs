@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::rays::{ABSENT, BRIGHTEST, CODES, Casting, FLAT, LEAST, MISSING, MOST, MOST_STEPS, OPAQUE, Packing};
+use super::rays::{
+    ABSENT, BRIGHTEST, CODES, Casting, FLAT, LEAST, MISSING, MOST, MOST_STEPS, OPAQUE, Packing,
+};
 use crate::array::{self, Array};
 use crate::error::Result;
 use crate::runtime::Runtime;
@@ -123,7 +125,8 @@ impl Kernel for Band<'_> {
             for row in 0..pixels.len() / width {
                 let mut origin = rays.corner;
                 for (axis, at) in origin.iter_mut().enumerate() {
-                    *at += column as f32 * rays.per_column[axis] + (first_row + row) as f32 * rays.per_row[axis];
+                    *at +=
+                        column as f32 * rays.per_column[axis] + (first_row + row) as f32 * rays.per_row[axis];
                 }
                 pixels[row * width + column] = casting.follow(voxels, origin);
             }
@@ -158,7 +161,10 @@ impl Casting {
                     weight *= (1.0 - (1.0 - segment[3]).powf(part)) / segment[3];
                 }
                 let lit = weight * lights[lane];
-                sum.iter_mut().zip([lit, lit, lit, weight]).zip(segment).for_each(|((sum, a), b)| *sum += a * b);
+                sum.iter_mut()
+                    .zip([lit, lit, lit, weight])
+                    .zip(segment)
+                    .for_each(|((sum, a), b)| *sum += a * b);
                 if sum[3] >= OPAQUE {
                     return sum;
                 }
@@ -185,7 +191,8 @@ impl Casting {
         let plane = rays.shape[1] as usize * row;
         let mut corners = [[0; RUN]; 8];
         for lane in 0..RUN {
-            let at = cells[0][lane] as usize * plane + cells[1][lane] as usize * row + cells[2][lane] as usize;
+            let at =
+                cells[0][lane] as usize * plane + cells[1][lane] as usize * row + cells[2][lane] as usize;
             let cell = &voxels[at..][..plane + row + 2];
             for (edge, offset) in [0, row, plane, plane + row].into_iter().enumerate() {
                 (corners[2 * edge][lane], corners[2 * edge + 1][lane]) = (cell[offset], cell[offset + 1]);

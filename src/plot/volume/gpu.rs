@@ -91,7 +91,13 @@ impl Casting {
                     unused: [0; 3],
                 };
                 let groups = [width, *rows, 1].map(|side| side.div_ceil(TILE) as u32);
-                gpu.dispatch(runtime, &cast, bytemuck::bytes_of(&pass), &[&voxels, &table, pixels, progress], groups)?;
+                gpu.dispatch(
+                    runtime,
+                    &cast,
+                    bytemuck::bytes_of(&pass),
+                    &[&voxels, &table, pixels, progress],
+                    groups,
+                )?;
                 // A driver times a whole submission, so each band goes by itself.
                 gpu.expect_seconds(1.0);
                 gpu.keep_busy()?;

@@ -102,7 +102,8 @@ impl Volume {
         let samples = samples.astype(runtime, DType::Float32)?.computed(runtime)?;
         let material = material(runtime, &samples, options)?;
 
-        let sides = view.proportions.as_ref().map_or_else(|| cube.proportions(), |all| [all[0], all[1], all[2]]);
+        let sides =
+            view.proportions.as_ref().map_or_else(|| cube.proportions(), |all| [all[0], all[1], all[2]]);
         let mut sides = sides.map(|side| side / sides.into_iter().fold(0.0, f64::max));
         if options.origin != Some(Origin::Lower) {
             sides[2] = -sides[2];
@@ -159,11 +160,16 @@ fn material(runtime: &Runtime, samples: &Array, options: &Options) -> Result<Mat
         None => {
             values.retain(|value| !value.is_nan());
             let middle = values.len() / 2;
-            let median = if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 };
+            let median = if values.is_empty() {
+                0.0
+            } else {
+                *values.select_nth_unstable_by(middle, f64::total_cmp).1
+            };
             Curve::for_outliers(((median - ends[0]) / (ends[1] - ends[0])).clamp(0.0, 1.0))
         }
     };
-    let colormap = options.colormap.unwrap_or(if is_wave { Colormap::DIVERGING } else { Colormap::SEQUENTIAL });
+    let colormap =
+        options.colormap.unwrap_or(if is_wave { Colormap::DIVERGING } else { Colormap::SEQUENTIAL });
     Ok(Material { ends, colormap, opacity, lighting: options.view.lighting })
 }
 
@@ -172,7 +178,8 @@ fn poll(runtime: &Runtime, samples: &Array, most: usize) -> Result<Vec<f64>> {
     let (count, mut polled) = (samples.count(), samples.clone());
     if count > most {
         let picks = (0..most).map(|k| super::resample::pick(k, most, count) as i64).collect();
-        polled = array::take(runtime, &samples.reshape_on(Some(runtime), &[-1])?, &Array::from_vec(picks), 0)?;
+        polled =
+            array::take(runtime, &samples.reshape_on(Some(runtime), &[-1])?, &Array::from_vec(picks), 0)?;
     }
     Ok(polled.host::<f32>(runtime)?.iter().map(|&sample| drawable(sample.into())).collect())
 }

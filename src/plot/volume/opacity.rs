@@ -28,7 +28,9 @@ impl Opacity {
                 let last = all.len().max(2) as f64 - 1.0;
                 all.iter().enumerate().map(|(k, &opacity)| [k as f64 / last, opacity]).collect()
             }
-            Self::Points(all) => all.iter().map(|&[value, opacity]| [(value - low) / (high - low), opacity]).collect(),
+            Self::Points(all) => {
+                all.iter().map(|&[value, opacity]| [(value - low) / (high - low), opacity]).collect()
+            }
         };
         let hint = "give opacities at even steps up the colour bar, as [1, 0, 1], or pairs of a value and \
             its opacity, as [[0.5, 1], [0.9, 0]]";
@@ -55,7 +57,8 @@ impl Curve {
     pub fn for_outliers(usual: f64) -> Self {
         let reach = usual.max(1.0 - usual);
         let side = |sign: f64| {
-            [[0.4, 0.0], [0.7, 0.35], [1.0, 0.8]].map(|[away, opacity]| [usual + sign * away * reach, opacity])
+            [[0.4, 0.0], [0.7, 0.35], [1.0, 0.8]]
+                .map(|[away, opacity]| [usual + sign * away * reach, opacity])
         };
         Self(side(-1.0).into_iter().rev().chain(side(1.0)).collect())
     }

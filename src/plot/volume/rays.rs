@@ -86,7 +86,8 @@ impl Casting {
     pub fn new(shape: [usize; 3], camera: &Camera, material: &Material, size: [usize; 2]) -> Self {
         let Camera { sides, right, up, out, centre, scale } = *camera;
         let density = [0, 1, 2].map(|axis| (shape[axis] - 1) as f64 / sides[axis]);
-        let in_samples = |way: [f64; 3], length: f64| [0, 1, 2].map(|axis| length * way[axis] * density[axis]);
+        let in_samples =
+            |way: [f64; 3], length: f64| [0, 1, 2].map(|axis| length * way[axis] * density[axis]);
         let (diagonal, speed) = (dot(sides, sides).sqrt(), in_samples(out, 1.0));
         let length = (STEP_IN_SAMPLES / dot(speed, speed).sqrt()).min(LONGEST_STEP);
         let length = length.max(diagonal / f64::from(MOST_STEPS));

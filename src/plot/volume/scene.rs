@@ -40,7 +40,8 @@ impl Volume {
         let [width, height] = figure.canvas.size();
         let paper = if self.zoom > 1.0 { stage } else { Area { left: 0, top: 0, width, height } };
         let corner = [stage.left - paper.left, stage.top - paper.top];
-        let camera = Camera { centre: [0, 1].map(|side| camera.centre[side] + corner[side] as f64), ..camera };
+        let camera =
+            Camera { centre: [0, 1].map(|side| camera.centre[side] + corner[side] as f64), ..camera };
         let mut ink = Ink::new(paper, Pen::thin(figure.stroke));
         let edges = [0, 1, 2].map(|axis| marked_edge(&figure, &camera, axis, &self.rulers[axis]));
         for (axis, edge) in edges.iter().enumerate() {
@@ -110,8 +111,8 @@ fn marked_edge(figure: &Figure, camera: &Camera, axis: usize, ruler: &Ruler) -> 
         let outwards = [-side * dy / length, side * dx / length];
         // Numbers that stand side by side need more room than those above one another.
         let text = f64::from(figure.text.size);
-        let count = (dx.abs() / (5.0 * text)).max(dy.abs() / (2.8 * text)) as usize;
-        let ticks = if count == 0 { Vec::new() } else { ruler.ticks(count.clamp(3, 10)) };
+        let count = (dx.abs() / (3.6 * text)).max(dy.abs() / (1.7 * text)) as usize;
+        let ticks = if count == 0 { Vec::new() } else { ruler.ticks(count.clamp(3, 8)) };
         Edge { ends, outwards, ticks }
     };
     let (a, b) = ((axis + 1) % 3, (axis + 2) % 3);
@@ -128,10 +129,12 @@ impl Edge {
 
     fn label(&self, figure: &mut Figure, ink: &mut Ink, paper: Area, label: &str) {
         let (style, size) = (figure.text, f64::from(figure.text.size));
-        let is_seen = |[x, y]: Point| (0.0..paper.width as f64).contains(&x) && (0.0..paper.height as f64).contains(&y);
+        let is_seen =
+            |[x, y]: Point| (0.0..paper.width as f64).contains(&x) && (0.0..paper.height as f64).contains(&y);
         let on_canvas = |[x, y]: Point| [(x + paper.left as f64) as f32, (y + paper.top as f64) as f32];
         // How far text of this size reaches from its centre towards the box.
-        let reach = |[width, height]: Point| 0.5 * (width * self.outwards[0].abs() + height * self.outwards[1].abs());
+        let reach =
+            |[width, height]: Point| 0.5 * (width * self.outwards[0].abs() + height * self.outwards[1].abs());
         let (mut clear, mut positions) = (0.0_f64, Vec::new());
         for tick in self.ticks.iter().filter(|tick| is_seen(self.at(tick.position, 0.0))) {
             ink.segment(self.at(tick.position, 0.0), self.at(tick.position, 0.35 * size), Style::Line);

@@ -5,17 +5,18 @@ use std::collections::BTreeSet;
 use rhai::Dynamic;
 
 use crate::array::{self, Array};
-use crate::seismic::velocity::Picks;
 use crate::error::{Result, bail};
 use crate::formats::Data;
 use crate::plot::{self, Course, Form, Opacity, Overlay, Panel, Sheet};
 use crate::runtime::Runtime;
 use crate::script::arguments::{Argument, Options};
 use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
+use crate::seismic::velocity::Picks;
 
 /// How many options, from the first, belong to the whole picture and not to a panel.
 const FOR_THE_SHEET: usize = 3;
-const SIZE: OptionDoc = ["size", "`[1400, 900]` for one panel", "width and height in pixels; a terminal's window limits them"];
+const SIZE: OptionDoc =
+    ["size", "`[1400, 900]` for one panel", "width and height in pixels; a terminal's window limits them"];
 const COLUMNS: OptionDoc = ["columns", "up to 3, else a square", "panels in a row"];
 const TITLES: OptionDoc = ["titles", "none", "the text above each panel"];
 const TITLE: OptionDoc = ["title", "none", "the text above the picture"];
@@ -34,7 +35,11 @@ const FOR_RENDER: &[OptionDoc] = &[
     COLUMNS,
     TITLES,
     TITLE,
-    ["azimuth", "35", "degrees that the camera goes anticlockwise round the cube; at 0 it looks along the second axis"],
+    [
+        "azimuth",
+        "35",
+        "degrees that the camera goes anticlockwise round the cube; at 0 it looks along the second axis",
+    ],
     ["elevation", "25", "degrees that the camera looks down, from -90 to 90"],
     ["zoom", "1", "magnification, where the box just fits at 1"],
     [
@@ -83,7 +88,11 @@ const FOR_PLOT: &[OptionDoc] = &[
     ["aspect", "from the units", "`\"equal\"` gives both axes one scale, and `\"auto\"` fills the picture"],
     ["origin", "from the axes", "`\"upper\"` or `\"lower\"`: where an image's vertical axis starts"],
     ["interpolation", "from the axes", "`\"nearest\"` or `\"cubic\"`: how an image is enlarged"],
-    ["key", "from the headers", "the header that labels traces along the horizontal axis, and places wiggles"],
+    [
+        "key",
+        "from the headers",
+        "the header that labels traces along the horizontal axis, and places wiggles",
+    ],
     ["gather", "from the headers", "the header whose gathers stand side by side"],
     ["excursion", "1.25", "how many trace spacings a wiggle swings at the clip"],
     ["fill", "`true`", "whether the peaks of wiggles are filled"],
@@ -93,7 +102,11 @@ const FOR_PLOT: &[OptionDoc] = &[
         "curves over an image or wiggles: picks, an array with a value for each trace, \
          `#{ x: [..], y: [..], style, legend }`, or a list of these",
     ],
-    ["slices", "the middle", "where a cube is cut: a coordinate of each axis, or a map such as `#{ time: 1.2 }`"],
+    [
+        "slices",
+        "the middle",
+        "where a cube is cut: a coordinate of each axis, or a map such as `#{ time: 1.2 }`",
+    ],
 ];
 
 pub const TOPIC: Topic = Topic {
@@ -148,7 +161,12 @@ fn render(call: &mut Call) -> Result<Dynamic> {
     draw(call, cube, path, shared)
 }
 
-fn draw(call: &mut Call, value: Argument, path: Option<Argument>, mut shared: plot::Options) -> Result<Dynamic> {
+fn draw(
+    call: &mut Call,
+    value: Argument,
+    path: Option<Argument>,
+    mut shared: plot::Options,
+) -> Result<Dynamic> {
     let path = path.map(|path| Argument::new("path", path.value).path()).transpose()?;
     let (runtime, given) = (call.runtime, &mut call.options);
     let size = given.get("size", |size| size.pair(Argument::count, Some))?;
@@ -256,10 +274,14 @@ fn panel_options(
     given.set("slices", &mut options.slices, slices)?;
 
     let view = &mut options.view;
-    for (name, place) in [("azimuth", &mut view.azimuth), ("elevation", &mut view.elevation), ("zoom", &mut view.zoom)] {
+    for (name, place) in
+        [("azimuth", &mut view.azimuth), ("elevation", &mut view.elevation), ("zoom", &mut view.zoom)]
+    {
         given.set(name, place, Argument::number)?;
     }
-    given.set("lighting", &mut view.lighting, |given| given.value.as_bool().map(f64::from).or_else(|_| given.number()))?;
+    given.set("lighting", &mut view.lighting, |given| {
+        given.value.as_bool().map(f64::from).or_else(|_| given.number())
+    })?;
     given.set("opacity", &mut view.opacity, |given| opacity(runtime, given).map(Some))?;
     given.set("proportions", &mut view.proportions, |sides| sides.each(Argument::number).map(Some))?;
     Ok(options)
