@@ -42,6 +42,7 @@ impl<E: Into<Diagnostic>> From<E> for Stop {
 
 pub fn main() -> ExitCode {
     hush_mesa();
+    repl::resizing::ignore();
     let line = Line::read(std::env::args_os()).unwrap_or_else(|error| error.exit());
     let host = &line.host;
     let terminal = Arc::new(Terminal::new(host.quiet, host.profile));

@@ -146,6 +146,12 @@ impl Builder {
     }
 }
 
+impl std::fmt::Debug for Builder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Builder").field("device", &self.settings.device).finish_non_exhaustive()
+    }
+}
+
 impl Default for Listener {
     fn default() -> Self {
         Self(Arc::new(|_| {}))

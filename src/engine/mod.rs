@@ -42,7 +42,8 @@ pub struct Engine {
 pub struct Interrupter(Runtime);
 
 impl Interrupter {
-    /// Makes the call in progress fail with [`ErrorKind::Interrupted`]. It does not wait, or affect later calls.
+    /// Makes the call in progress fail with [`ErrorKind::Interrupted`]. It does not wait, or affect later calls,
+    /// even one that is about to begin: a canceller that may be early repeats it until the call has returned.
     pub fn interrupt(&self) {
         self.0.interrupt();
     }
@@ -193,5 +194,11 @@ impl Drop for Engine {
 impl std::fmt::Debug for Engine {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Engine").field("device", &self.runtime.device()).finish_non_exhaustive()
+    }
+}
+
+impl std::fmt::Debug for Interrupter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Interrupter").finish_non_exhaustive()
     }
 }

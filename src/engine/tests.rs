@@ -28,6 +28,8 @@ fn arrays_of_any_layout_go_in_and_come_out_on_every_device() {
     for device in [Device::Cpu, Device::Gpu].into_iter().take(1 + usize::from(has_gpu)) {
         let mut engine = Engine::builder().device(device).build().unwrap();
         engine.set("view", whole.slice(s![..;-2, 1..])).unwrap();
+        engine.set("lent", &whole).unwrap();
+        assert_eq!(engine.get::<Array2<f32>>("lent").unwrap(), whole);
         engine.set("turned", whole.clone().reversed_axes()).unwrap();
         engine.set("cut", whole.clone().slice_move(s![1..3, ..])).unwrap();
         assert_eq!(engine.eval::<Array2<f32>>("2 * view").unwrap(), 2.0 * &whole.slice(s![..;-2, 1..]));
@@ -43,6 +45,7 @@ fn arrays_of_any_layout_go_in_and_come_out_on_every_device() {
 fn a_conversion_that_would_lose_something_is_an_error() {
     let mut engine = engine();
     assert_eq!(engine.eval::<Array1<f64>>("[0.1, 2]").unwrap(), array![0.1, 2.0]);
+    assert!(engine.eval::<Array1<i64>>("[]").unwrap().is_empty());
     assert_eq!(engine.eval::<Array1<i64>>("[3, 4] > 3").unwrap(), array![0, 1]);
     assert_eq!(
         refusal(engine.eval::<Array1<i64>>("ones(2)")),
@@ -81,6 +84,7 @@ fn a_registered_function_wins_over_built_ins_but_not_inside_them() {
     engine.run(r#"assert(early(2) == 4 && sqrt(4) == "mine" && 4.sqrt() == "mine");"#).unwrap();
     assert_eq!(engine.eval::<f64>("rms([2, 2])").unwrap(), 2.0);
     assert_eq!(engine.eval::<Vec<i64>>(r#"[1, 2].map(Fn("twice"))"#).unwrap(), [2, 4]);
+    assert_eq!(engine.eval::<i64>(r#"Fn("tw" + "ice").call(#{ twice: || 3 }.twice())"#).unwrap(), 6);
     assert_eq!(refusal(engine.run("twice(\"a\")")), "twice: `argument1` must be a number, not a string");
     assert_eq!(engine.run("twice(1, 2)").unwrap_err().hint(), Some("call it as twice(argument1)"));
     assert_eq!(engine.eval::<i64>("fn twice(x) { 7 } 1.twice()").unwrap(), 7);
@@ -88,7 +92,7 @@ fn a_registered_function_wins_over_built_ins_but_not_inside_them() {
 
 #[test]
 fn another_thread_stops_a_run_and_nothing_is_lost() {
-    fn is_sendable<T: Send + 'static>() {}
+    fn is_sendable<T: Send + std::fmt::Debug + 'static>() {}
     is_sendable::<(Engine, Interrupter, Error, Value, Builder)>();
     let (sender, started) = mpsc::channel();
     let mut engine = cpu().on_message(move |_| sender.send(()).unwrap()).build().unwrap();
@@ -110,6 +114,8 @@ fn each_limit_ends_a_script_and_leaves_the_engine_usable() {
         (cpu().array_limit(1 << 20), "(ones(1e6) + 1).compute()", "limited to 1 MiB"),
         (cpu(), "fn f() { f() } f()", "more than 500 deep"),
         (cpu(), "let list = []; loop { list = [list]; }", "nested 200 deep"),
+        (cpu(), "let f = || 1; loop { let g = f; f = || g.call(); }", "nested 200 deep"),
+        (cpu(), "fn grow(n) { while n > 0 { this += this; } } \"a\".grow(1)", "128 MiB of text"),
     ];
     for (builder, code, cause) in cases {
         let mut engine = builder.build().unwrap();

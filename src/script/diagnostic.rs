@@ -10,6 +10,8 @@ use crate::error::{Error, Quote};
 /// Characters shown on each side of the fault in a long line.
 const REACH: usize = 100;
 const MOST_CALLERS: usize = 4;
+/// Rhai stops counting lines and columns here.
+const FARTHEST: usize = u16::MAX as usize;
 
 #[derive(Debug)]
 pub struct Diagnostic {
@@ -40,9 +42,12 @@ impl From<Error> for Diagnostic {
 impl Diagnostic {
     pub(super) fn at(error: Error, source: &Source, position: Position) -> Self {
         let place = position.line().map(|line| (line, position.position().unwrap_or(1)));
-        let excerpt = match &error.quote {
-            Some(quote) => quoted(quote, source, place),
-            None => place.and_then(|place| excerpt(source, place, None)),
+        let excerpt = match (&error.quote, place) {
+            (Some(quote), _) => quoted(quote, source, place),
+            (None, Some((line, column))) if line.max(column) == FARTHEST => {
+                Some(format!("\n  at or after {}:{line}:{column}", source.name()))
+            }
+            (None, _) => place.and_then(|place| excerpt(source, place, None)),
         };
         let place =
             place.map(|(line, column)| Box::new(Place { file: source.name().to_owned(), line, column }));

@@ -15,7 +15,6 @@ use crate::error::{Error, nearest};
 pub fn syntax(error: &ParseError, tokens: &Tokens, source: &Source) -> Diagnostic {
     let ParseError(cause, position) = error;
     let end = end_of(source);
-    let unterminated = matches!(**cause, ParseErrorType::BadInput(LexError::UnterminatedString));
     let place = tokens.iter().rposition(|(_, at)| at == position);
     let is_past_end = (position.line(), position.position()) >= (end.line(), end.position());
     let at_end = place.is_none() && is_past_end || **cause == ParseErrorType::UnexpectedEOF;
@@ -38,6 +37,10 @@ pub fn syntax(error: &ParseError, tokens: &Tokens, source: &Source) -> Diagnosti
         ParseErrorType::Reserved(word) if word.starts_with(char::is_alphabetic) => {
             Some("choose another name; as a map's key, it can go in double quotes")
         }
+        ParseErrorType::WrongDocComment => {
+            Some("/// and /** explain a function; any other comment starts with // or /*")
+        }
+        ParseErrorType::ExprTooDeep => None,
         _ => place.and_then(|index| spelling_hint(tokens, index)),
     };
     let is_in_chain = |index: usize| *tokens::at(tokens, index.wrapping_sub(2)) == Token::Period;
@@ -53,8 +56,7 @@ pub fn syntax(error: &ParseError, tokens: &Tokens, source: &Source) -> Diagnosti
     }
     let mut diagnostic = Diagnostic::at(error, source, if at_end { end } else { *position });
     let ends_in_doc = matches!(tokens.last(), Some((Token::Comment(_), _)));
-    diagnostic.incomplete =
-        at_end || ends_in_doc || unterminated && source.text().matches('`').count() % 2 == 1;
+    diagnostic.incomplete = at_end || ends_in_doc;
     diagnostic
 }
 
@@ -114,6 +116,9 @@ fn spelling_hint(tokens: &Tokens, index: usize) -> Option<&'static str> {
             LexError::MalformedEscapeSequence(_) => "write a path with /, or double each backslash",
             LexError::UnexpectedInput(text) if text.starts_with('#') => "a comment starts with //",
             LexError::UnexpectedInput(text) if text.contains(['“', '”']) => "use straight double quotes",
+            LexError::UnexpectedInput(text) if text.trim().is_empty() => {
+                "this only looks like a space, as in text copied from a page; type it again"
+            }
             _ => return None,
         },
         _ => return None,
@@ -320,8 +325,14 @@ fn unknown_variable(name: &str, interpreter: &Interpreter, file: &Parsed) -> Err
         Some(_) => format!("a function sees only its arguments, so pass `{name}` to it"),
         None if name.starts_with("global::") => "global:: reaches only a top-level const".to_owned(),
         None if let Some(hint) = habits::instead_of_variable(name) => hint.to_owned(),
-        None if interpreter.entries().iter().any(|entry| entry.name == name) => {
-            format!("`{name}` is a function; to make a variable, write let {name} = ..")
+        None if let Some(entry) = interpreter.entries().iter().find(|entry| entry.name == name) => {
+            let value = match &entry.home {
+                Home::Imported(module) => format!("{module}::{name}"),
+                _ => format!("Fn(\"{name}\")"),
+            };
+            format!(
+                "`{name}` is a function; to make a variable, write let {name} = ..\nto pass it, write {value}"
+            )
         }
         None => match nearest(
             name,

@@ -5,6 +5,7 @@ pub fn instead_of_function(name: &str) -> Option<&'static str> {
         "load" | "loadtxt" | "genfromtxt" | "fromfile" => "read(path) reads every format",
         "save" | "savetxt" | "tofile" => "write(value, path) writes every format",
         "imshow" | "pcolormesh" | "savefig" | "show" => "plot(value, path) draws curves and images",
+        "help" | "doc" => "type ?name in the REPL, or undula doc NAME in a shell",
         "asarray" => "write array(values)",
         "empty" => "write zeros(shape), which costs nothing until it is changed",
         "fftconvolve" => "convolve chooses the FFT method when that is faster",

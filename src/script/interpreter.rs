@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use rhai::{AST, Dynamic, Engine, EvalContext, FnPtr, Module, Scope};
+use rhai::{AST, Dynamic, Engine, EvalContext, FnPtr, Module, Position, Scope};
 
-use super::compiler::{Compiler, Constants, Definition, Import, MAIN, Names, Parsed, Recipe};
+use super::caught::Caught;
+use super::compiler::{
+    Compiler, Constants, Definition, Import, MAIN, Names, Parsed, Recipe, is_marked, shown,
+};
 use super::limits::{self, Audit, Limits};
 use super::{
-    Diagnostic, Parameter, Setting, Source, Value, bindings, explain, numbers, parameters, show, stepped,
-    stock,
+    Diagnostic, Parameter, Setting, Source, Value, bindings, explain, numbers, parameters, prompt, show,
+    stepped, stock,
 };
 use crate::error::{Error, Result, bail};
 use crate::runtime::{Provenance, Runtime, lock};
@@ -24,6 +27,8 @@ pub struct Interpreter {
     /// The scripts whose functions still stand, oldest first.
     definers: Vec<Arc<Parsed>>,
     constants: Constants,
+    /// How far the last script's own top level had run when it called `exit`.
+    pub(super) exited_at: Option<Position>,
 }
 
 /// What native functions can reach.
@@ -43,6 +48,8 @@ pub struct Script {
     pub preamble: String,
     pub(super) parsed: Arc<Parsed>,
     pub(super) imports: Vec<Import>,
+    /// The variables that it found in place.
+    pub(super) variables: HashSet<String>,
     linked: AST,
 }
 
@@ -87,11 +94,13 @@ impl Interpreter {
         // Fast operators would go round our arithmetic.
         engine.set_fast_operators(false).set_fail_on_invalid_map_property(true);
         engine.on_print(print.clone()).on_debug(move |text, _, _| print(text));
-        limits.apply(&mut engine, runtime);
-        let audit = Audit::new();
+        limits.apply(&mut engine, &host);
+        let (audit, caught) = (Audit::new(), Caught::default());
+        let errors = caught.clone();
         #[expect(deprecated, reason = "Rhai marks its volatile interface so; the version is pinned")]
-        engine.on_var(move |name, place, context| {
-            audit.if_due(context.scope())?;
+        engine.on_var(move |name, place, mut context| {
+            audit.if_due(&context)?;
+            errors.mend(name, context.scope_mut());
             Ok(if place == 0 { function_as_value(name, &context) } else { None })
         });
         show::name_types(&mut engine);
@@ -106,13 +115,15 @@ impl Interpreter {
         bindings::register(&mut ours, &host);
         engine.register_global_module(ours.into());
 
-        let (scope, imports, definers, constants) = Default::default();
-        Self { compiler: Compiler::new(runtime, engine), host, scope, imports, definers, constants }
+        let (scope, imports, definers, constants, exited_at) = Default::default();
+        let compiler = Compiler::new(runtime, engine, caught);
+        Self { compiler, host, scope, imports, definers, constants, exited_at }
     }
 
     /// Whether the text is no script, but more text could make it one.
     pub fn is_incomplete(&self, text: &str) -> bool {
-        self.compiler.parse(&Source::new("", text)).is_err_and(|diagnostic| diagnostic.incomplete)
+        prompt::ends_inside_a_word(text)
+            || self.compiler.parse(&Source::new("", text)).is_err_and(|diagnostic| diagnostic.incomplete)
     }
 
     /// Reads the script and what it imports. Nothing runs, and nothing is defined.
@@ -135,6 +146,7 @@ impl Interpreter {
             preamble: String::new(),
             parsed,
             imports,
+            variables: self.variable_names().map(String::from).collect(),
             linked,
         })
     }
@@ -142,6 +154,7 @@ impl Interpreter {
     /// Runs a script that no other will follow, and gives its last value.
     pub fn run_last(&mut self, script: &Script) -> Result<Value, Diagnostic> {
         self.host.has_exited.store(false, Ordering::Relaxed);
+        self.exited_at = None;
         self.host.runtime.set_provenance(self.provenance(script));
         self.run_imports(&script.parsed, &script.imports)?;
         if self.has_exited() {
@@ -151,8 +164,13 @@ impl Interpreter {
         *lock(&self.host.parameters) = script.parameters.clone();
         self.constants.begin();
         let ast = self.compiler.functions.merge(&script.linked);
-        let outcome = self.compiler.engine.eval_ast_with_scope(&mut self.scope, &ast);
-        outcome.map(Value).map_err(|error| explain::failure(*error, self, &script.parsed))
+        match self.compiler.engine.eval_ast_with_scope(&mut self.scope, &ast) {
+            Err(exit) if self.has_exited() => {
+                self.exited_at = Some(exit.position());
+                Ok(Value(Dynamic::UNIT))
+            }
+            outcome => outcome.map(Value).map_err(|error| explain::failure(*error, self, &script.parsed)),
+        }
     }
 
     pub fn run(&mut self, script: &Script) -> Result<Value, Diagnostic> {
@@ -177,6 +195,7 @@ impl Interpreter {
     pub fn set_variable(&mut self, name: &str, value: Value) {
         let _ = self.scope.remove::<Dynamic>(name);
         self.scope.push(name, value.0);
+        self.publish_constants();
     }
 
     pub(super) fn variable_names(&self) -> impl Iterator<Item = &str> {
@@ -214,7 +233,10 @@ impl Interpreter {
         let value = |name: &String| Some((name.clone(), scope.get(name)?.flatten_clone()));
         recipe.constants.end(recipe.exports.values().filter_map(value).collect());
         recipe.has_run.store(outcome.is_ok(), Ordering::Relaxed);
-        outcome.map(drop).map_err(|error| explain::failure(*error, self, &recipe.parsed))
+        match outcome {
+            Err(error) if !self.has_exited() => Err(explain::failure(*error, self, &recipe.parsed)),
+            _ => Ok(()),
+        }
     }
 
     /// Keeps a script's functions and imports for those that follow.
@@ -241,7 +263,15 @@ impl Interpreter {
         let names = Names { file: MAIN, own: &own, imports, constants, is_variable };
         for file in self.definers.iter().filter(|file| !except.is_some_and(|it| Arc::ptr_eq(it, file))) {
             // One that no longer links keeps the meaning that it had.
-            if let Ok(linked) = self.compiler.link(file, &names) {
+            if let Ok(mut linked) = self.compiler.link(file, &names) {
+                let is_replaced = |old: &&Definition| {
+                    self.definitions().any(|(other, new)| !Arc::ptr_eq(other, file) && new.replaces(old))
+                };
+                for old in file.definitions.iter().filter(is_replaced) {
+                    linked.retain_functions(|_, _, name, count| {
+                        (shown(name), count) != (&old.name, old.parameters.len())
+                    });
+                }
                 self.compiler.adopt(&linked, file);
             }
         }
@@ -258,6 +288,10 @@ impl Interpreter {
                 Err(_) => self.host.runtime.warn(format!("`{name}` grew past a limit, and has been dropped")),
             }
         }
+        self.publish_constants();
+    }
+
+    fn publish_constants(&self) {
         let constants = self.scope.iter_raw().filter(|(_, is_constant, _)| *is_constant);
         self.constants
             .end(constants.map(|(name, _, value)| (name.to_owned(), value.flatten_clone())).collect());
@@ -292,7 +326,7 @@ impl Interpreter {
 fn function_as_value(name: &str, context: &EvalContext) -> Option<Dynamic> {
     let is_function =
         || context.iter_namespaces().flat_map(Module::iter_script_fn_info).any(|function| function.2 == name);
-    (!context.scope().contains(name) && is_function())
+    (is_marked(name) || !context.scope().contains(name) && is_function())
         .then(|| FnPtr::new(name).ok())
         .flatten()
         .map(Dynamic::from)

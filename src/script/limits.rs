@@ -1,15 +1,17 @@
 //! What stops a script that would otherwise exhaust the stack or the memory, or never end.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use rhai::{Dynamic, Engine, EvalAltResult, FnPtr, Position, Scope};
+use rhai::{Dynamic, Engine, EvalAltResult, EvalContext, FnPtr, Position};
 
+use super::interpreter::Host;
 use crate::array::Array;
 use crate::error::{Error, Result, bail};
-use crate::runtime::{Runtime, lock, memory, units};
+use crate::runtime::{lock, memory, units};
 
 const CALL_DEPTH: usize = 500;
 pub const NESTING: usize = 200;
@@ -62,12 +64,16 @@ pub fn on_large_stack_within<T: Send>(
 }
 
 impl Limits {
-    pub(super) fn apply(self, engine: &mut Engine, runtime: &Runtime) {
+    pub(super) fn apply(self, engine: &mut Engine, host: &Arc<Host>) {
         engine.set_max_call_levels(self.call_depth.min(CALL_DEPTH)).set_max_expr_depths(NESTING, NESTING);
-        let (runtime, most) = (runtime.clone(), self.operations);
+        let (host, most) = (host.clone(), self.operations);
         engine.on_progress(move |done| {
+            // `try` can catch an `exit` that has passed through one of Rhai's own functions, such as `map`.
+            if host.has_exited.load(Ordering::Relaxed) {
+                return Some(Dynamic::UNIT);
+            }
             let spent = || Error::new(format!("the script took more than {most} operations"));
-            runtime.check_interrupt().err().or_else(|| (done > most).then(spent)).map(Dynamic::from)
+            host.runtime.check_interrupt().err().or_else(|| (done > most).then(spent)).map(Dynamic::from)
         });
     }
 }
@@ -81,10 +87,11 @@ impl Audit {
         Self(Mutex::new(Instant::now()))
     }
 
-    pub fn if_due(&self, scope: &Scope) -> Result<(), Box<EvalAltResult>> {
+    pub fn if_due(&self, context: &EvalContext) -> Result<(), Box<EvalAltResult>> {
         let (now, mut due) = (Instant::now(), lock(&self.0));
         if now >= *due {
-            for (name, _, value) in scope.iter_raw() {
+            let variables = context.scope().iter_raw().map(|(name, _, value)| (name, value));
+            for (name, value) in variables.chain(context.this_ptr().map(|value| ("this", value))) {
                 check_value(value).map_err(|error| {
                     let error = error.within(format_args!("`{name}`"));
                     EvalAltResult::ErrorTerminated(Dynamic::from(error), Position::NONE)
@@ -130,16 +137,21 @@ struct Size {
     /// Where the values of its arrays are, as many may share them.
     storage: HashSet<usize>,
     array_bytes: usize,
+    /// Where the variables that its closures capture are. One may hold the closure itself.
+    captured: HashSet<*const Dynamic>,
 }
 
 impl Size {
     fn add(&mut self, value: &Dynamic, depth: usize) -> Result<()> {
         if depth > NESTING {
-            bail!("lists and maps may be nested {NESTING} deep at most");
+            bail!("lists, maps and closures may be nested {NESTING} deep at most");
         }
         if value.is_shared() {
             // One that is in use further up the stack is measured another time.
-            value.read_lock::<Dynamic>().map_or(Ok(()), |inner| self.add(&inner, depth + 1))
+            match value.read_lock::<Dynamic>() {
+                Some(inner) if self.captured.insert(&raw const *inner) => self.add(&inner, depth),
+                _ => Ok(()),
+            }
         } else if let Ok(list) = value.as_array_ref() {
             self.add_items(list.iter(), depth)
         } else if let Ok(map) = value.as_map_ref() {
@@ -150,9 +162,7 @@ impl Size {
                 .filter(|_| depth > 0)
                 .map_or(Ok(()), |(place, bytes)| self.add_storage(place, bytes))
         } else if let Some(function) = value.read_lock::<FnPtr>() {
-            // What a closure captures is measured as a variable, and may be the closure itself.
-            let curried: Vec<&Dynamic> = function.iter_curry().filter(|it| !it.is_shared()).collect();
-            self.add_items(curried.into_iter(), depth)
+            self.add_items(function.curry().iter(), depth)
         } else {
             self.text += value.as_immutable_string_ref().map_or(0, |text| text.len());
             check_text(self.text)

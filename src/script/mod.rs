@@ -3,6 +3,7 @@
 mod arguments;
 mod bindings;
 mod catalogue;
+mod caught;
 mod compiler;
 mod diagnostic;
 mod explain;

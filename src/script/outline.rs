@@ -75,20 +75,38 @@ pub fn is_function(tokens: &Tokens, statement: &Range<usize>) -> bool {
 
 /// In order. `outer` are the variables that exist before the script starts.
 pub fn mentions<'a>(tokens: &'a Tokens, outer: &dyn Fn(&str) -> bool) -> Vec<Mention<'a>> {
-    let statements = statements(tokens);
-    let code = statements.iter().filter(|statement| !is_function(tokens, statement));
-    let top_level: HashSet<&str> = code.flat_map(|statement| declared(tokens, statement.clone())).collect();
-    let mut found = Vec::new();
-    for statement in statements {
-        let local = is_function(tokens, &statement).then(|| declared(tokens, statement.clone()));
-        let is_variable = |name: &str| match &local {
-            Some(local) => local.contains(name),
-            None => top_level.contains(name) || outer(name),
-        };
-        let all = statement.filter_map(|index| mention(tokens, index));
-        found.extend(all.filter(|it| it.form != Form::Value || it.module.is_some() || !is_variable(it.name)));
+    let (mut found, mut top_level) = (Vec::new(), Variables::new());
+    for statement in statements(tokens) {
+        let (is_in_function, mut local) = (is_function(tokens, &statement), Variables::new());
+        let variables = if is_in_function { &mut local } else { &mut top_level };
+        for index in statement {
+            variables.pass(tokens, index);
+            let is_variable = |it: &Mention| {
+                (it.form, it.module) == (Form::Value, None)
+                    && (variables.has(it.name) || !is_in_function && outer(it.name))
+            };
+            found.extend(mention(tokens, index).filter(|it| !is_variable(it)));
+        }
     }
     found
+}
+
+/// Whether the token is the `Fn` of a call whose string is known only when it runs.
+pub fn is_computed_pointer(tokens: &Tokens, index: usize) -> bool {
+    opens_pointer(tokens, index) && !is_quoted_name(tokens, index + 2)
+}
+
+fn opens_pointer(tokens: &Tokens, index: usize) -> bool {
+    matches!(at(tokens, index), Token::Reserved(word) if **word == "Fn")
+        && *at(tokens, index + 1) == Token::LeftParen
+}
+
+fn is_quoted_name(tokens: &Tokens, index: usize) -> bool {
+    opens_pointer(tokens, index.wrapping_sub(2))
+        && matches!(
+            [index, index + 1].map(|it| at(tokens, it)),
+            [Token::StringConstant(_), Token::RightParen]
+        )
 }
 
 fn mention(tokens: &Tokens, index: usize) -> Option<Mention<'_>> {
@@ -96,8 +114,7 @@ fn mention(tokens: &Tokens, index: usize) -> Option<Mention<'_>> {
     let back = |count: usize| at(tokens, index.wrapping_sub(count));
     let name = match at(tokens, index) {
         Identifier(name) => name.as_str(),
-        StringConstant(name) if matches!((back(2), back(1)), (Reserved(word), LeftParen) if **word == "Fn") =>
-        {
+        StringConstant(name) if is_quoted_name(tokens, index) => {
             return Some(Mention { index, name, form: Form::Quoted, module: None });
         }
         _ => return None,
@@ -112,7 +129,7 @@ fn mention(tokens: &Tokens, index: usize) -> Option<Mention<'_>> {
         (Period, Some(count)) if *back(3) == Fn => Form::Definition(count),
         (Period | Elvis, Some(count)) => Form::Method(count + 1),
         (_, Some(count)) => Form::Call(count),
-        (Period | Elvis | As | Export | Fn, None) => return None,
+        (Period | Elvis | As | Export | Fn | Let | Const, None) => return None,
         _ if module.is_none() && matches!(at(tokens, index + 1), Colon | DoubleColon) => return None,
         _ => Form::Value,
     };
@@ -146,18 +163,46 @@ fn closure_parameters(tokens: &Tokens, index: usize) -> Option<Range<usize>> {
     (*at(tokens, close) == Token::Pipe).then_some(index..close + 1)
 }
 
-/// Every variable and parameter that these tokens declare.
-fn declared(tokens: &Tokens, part: Range<usize>) -> HashSet<&str> {
-    use Token::*;
-    let names = part.flat_map(|index| match at(tokens, index) {
-        Let | Const | For | Catch if *at(tokens, index + 1) != LeftBrace => {
-            index + 1..tokens::group_end(tokens, index + 1)
+/// The variables that are in scope at a token, by the brackets that are open there.
+struct Variables<'a>(Vec<Level<'a>>);
+
+#[derive(Default)]
+struct Level<'a> {
+    declared: HashSet<&'a str>,
+    /// Of a `let`, which its own value does not see.
+    coming: Option<&'a str>,
+    /// Those of a function, a closure, `for` or `catch`. The next semicolon is at or past the end of their scope.
+    parameters: HashSet<&'a str>,
+}
+
+impl<'a> Variables<'a> {
+    fn new() -> Self {
+        Self(vec![Level::default()])
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|level| level.declared.contains(name) || level.parameters.contains(name))
+    }
+
+    fn pass(&mut self, tokens: &'a Tokens, index: usize) {
+        use Token::*;
+        match tokens::nesting(at(tokens, index)) {
+            1 => self.0.push(Level::default()),
+            -1 => drop(self.0.pop()),
+            _ => {}
         }
-        Fn => {
-            let open = index + if *at(tokens, index + 2) == Period { 4 } else { 2 };
-            open..tokens::group_end(tokens, open)
-        }
-        _ => closure_parameters(tokens, index).unwrap_or_default(),
-    });
-    names.filter_map(|index| tokens::identifier(tokens, index)).collect()
+        let Some(level) = self.0.last_mut() else { return };
+        let group = |open| open..tokens::group_end(tokens, open);
+        let parameters = match at(tokens, index) {
+            Let | Const => return level.coming = tokens::identifier(tokens, index + 1),
+            SemiColon => {
+                level.declared.extend(level.coming.take());
+                return level.parameters.clear();
+            }
+            For | Catch if *at(tokens, index + 1) != LeftBrace => group(index + 1),
+            Fn => group(index + if *at(tokens, index + 2) == Period { 4 } else { 2 }),
+            _ => closure_parameters(tokens, index).unwrap_or_default(),
+        };
+        level.parameters.extend(parameters.filter_map(|index| tokens::identifier(tokens, index)));
+    }
 }

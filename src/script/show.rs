@@ -44,6 +44,11 @@ pub fn register(module: &mut Module) {
             add_native(module, name, &[owner], Access::Copy, |_, values| Ok(text(values[0]).into()));
         }
     }
+    for name in ["name", "get$name"] {
+        add_native(module, name, &[TypeId::of::<FnPtr>()], Access::Copy, |_, values| {
+            Ok(shown(values[0].take().cast::<FnPtr>().fn_name()).into())
+        });
+    }
 }
 
 /// As in "a list".

@@ -47,7 +47,8 @@ pub fn register_replacements(module: &mut Module, host: &Arc<Host>) {
                     hint: "a script that fails has status 1; to say why, write throw \"the reason\"");
             }
             host.has_exited.store(true, Ordering::Relaxed);
-            Err(EvalAltResult::Exit(Dynamic::UNIT, Position::NONE).into())
+            // Unlike `Exit`, this reaches us with its place.
+            Err(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into())
         });
     }
     // Rhai's can square a string's length before any audit sees it.
@@ -77,7 +78,7 @@ fn make_plain(value: &mut Dynamic) -> Result<()> {
     *value = value.take().flatten();
     if value.is::<Array>() {
         *value = to_list(&value.take().cast())?.into();
-    } else if value.is_variant() {
+    } else if value.is_variant() || value.is_fnptr() {
         *value = show::text(value).into();
     } else if value.is_array() {
         value.as_array_mut().iter_mut().flat_map(|list| list.iter_mut()).try_for_each(make_plain)?;

@@ -45,7 +45,25 @@ fn an_error_in_an_earlier_entry_shows_that_line() {
 
 #[test]
 fn only_an_entry_that_more_text_could_mend_is_incomplete() {
-    let is_incomplete = |outcome: Result<_, Diagnostic>| outcome.unwrap_err().incomplete;
-    assert_eq!(enter(["fn f(x) {\n", "[1,\n", "1 +\n", "f(1\n", "`two\n"]).map(is_incomplete), [true; 5]);
-    assert_eq!(enter(["1 + )\n", "\"open\n", "let 5\n", "-2**2\n"]).map(is_incomplete), [false; 4]);
+    let interpreter = Interpreter::new(&Runtime::default(), Limits::default(), |_| {});
+    for entry in ["fn f(x) {\n", "[1,\n", "1 +\n", "f(1\n", "`two\n", "`${1} a", "#\"a\"\n", "1 /* a /* b */"]
+    {
+        assert!(interpreter.is_incomplete(entry), "{entry}");
+    }
+    for entry in ["1 + )\n", "\"open", "let 5\n", "-2**2\n", "\"`\" + \"a", "#\"(\"#", "`a``b`", "1 /* a */"]
+    {
+        assert!(!interpreter.is_incomplete(entry), "{entry}");
+    }
+}
+
+#[test]
+fn a_function_that_was_replaced_never_comes_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let import = |name: &str, text| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        format!("import {:?} as m;", folder.path().join(name))
+    };
+    let [with, without] = [import("a.rhai", "const K = 2;"), import("b.rhai", "")];
+    let [.., last] = enter(["fn f() { 1 } fn g() {}", &with, "fn f() { m::K }", &without, "f()"]);
+    assert_eq!(last.unwrap().as_deref(), Some("2"));
 }

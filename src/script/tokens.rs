@@ -129,6 +129,10 @@ pub fn ends_value(token: &Token) -> bool {
             | Reserved(_)
             | IntegerConstant(_)
             | FloatConstant(_)
+            | StringConstant(_)
+            | CharConstant(_)
+            | True
+            | False
             | RightParen
             | RightBracket
             | Unit

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ndarray::{ArrayBase, Dimension, OwnedRepr, ViewRepr};
+use ndarray::{ArrayBase, Data, Dimension, OwnedRepr, ViewRepr};
 use num_complex::{Complex32, Complex64};
 use rhai::{Dynamic, Map, Module};
 
@@ -19,7 +19,8 @@ use crate::runtime::Runtime;
 /// Any value of a script, as it is.
 ///
 /// It carries what Rust has no type for, such as traces or an array with its axes, from one script to another.
-/// An array that is on a GPU stays there.
+/// An array that is on a GPU stays there. Data may go to another engine, but a closure or a function means something
+/// only to the engine that it came from.
 #[derive(Clone)]
 pub struct Value(pub(super) Dynamic);
 
@@ -35,7 +36,7 @@ pub struct Value(pub(super) Dynamic);
 /// | `Option<T>` | `T` or `()` |
 /// | [`Value`] | anything |
 ///
-/// An owned array in row-major order is not copied.
+/// An owned array in row-major order is not copied. A reference to an array serves as a view does.
 pub trait IntoValue: sealed::IntoValue {}
 impl<T: sealed::IntoValue> IntoValue for T {}
 
@@ -244,6 +245,12 @@ impl<T: sealed::Element, D: Dimension> sealed::IntoValue for ArrayBase<ViewRepr<
     }
 }
 
+impl<T: sealed::Element, S: Data<Elem = T>, D: Dimension> sealed::IntoValue for &ArrayBase<S, D> {
+    fn into_value(self) -> Dynamic {
+        self.view().into_value()
+    }
+}
+
 impl<T: sealed::Element, D: Dimension> sealed::FromValue for ArrayBase<OwnedRepr<T>, D> {
     fn from_value(value: Argument, runtime: &Runtime) -> Result<Self> {
         let array = value.clone().array(runtime)?;
@@ -255,9 +262,10 @@ impl<T: sealed::Element, D: Dimension> sealed::FromValue for ArrayBase<OwnedRepr
         let axes = D::NDIM.map(|count| format!(" with {count} {}", if count == 1 { "axis" } else { "axes" }));
         let wanted =
             format!("an array of {}{}", <T as array::Element>::DTYPE.name(), axes.unwrap_or_default());
-        if breadth(array.dtype()) > breadth(T::DTYPE)
-            || D::NDIM.is_some_and(|count| count != array.shape().len())
-        {
+        let is_misshapen = D::NDIM.is_some_and(|count| count != array.shape().len());
+        // An empty list has no type of its own.
+        let array = if array.count() == 0 { Array::new(T::wrap(empty(array.shape()))) } else { array };
+        if breadth(array.dtype()) > breadth(T::DTYPE) || is_misshapen {
             bail!("`{}` must be {wanted}, not {}", value.name(), array.heading());
         }
         let values = array.host::<T>(runtime)?;
@@ -265,6 +273,10 @@ impl<T: sealed::Element, D: Dimension> sealed::FromValue for ArrayBase<OwnedRepr
         drop((array, value));
         Ok(values.into_owned().into_dimensionality().expect("its axes were counted"))
     }
+}
+
+fn empty<T>(shape: &[usize]) -> ndarray::ArcArray<T, ndarray::IxDyn> {
+    ndarray::ArcArray::from_shape_vec(shape, Vec::new()).expect("an axis has length 0")
 }
 
 impl<T: IntoValue> sealed::Outcome for T {

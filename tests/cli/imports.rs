@@ -62,6 +62,18 @@ fn each_file_keeps_its_own_functions_and_constants() {
 }
 
 #[test]
+fn a_pointer_never_strays_to_the_importer() {
+    let recipe = "private fn f(x) { 1 } fn by(name) { Fn(name).call(0) } fn g(x, options) { x }
+        fn shaded() { [0].map(|f| f).map(f) }";
+    let with = |code| {
+        let main = format!("import \"r\" as r; fn f(x) {{ 2 }} fn mine(x) {{ 2 }} print({code});");
+        run_files(&[("a.rhai", &main), ("r.rhai", recipe)])
+    };
+    with("[r::by(\"f\"), r::by(\"cos\"), r::shaded(), [5].map(r::g)]").prints("[1, 1.0, [1], [5]]");
+    with("r::by(\"mine\")").fails(1, "`mine`");
+}
+
+#[test]
 fn a_method_that_two_files_offer_is_never_a_guess() {
     let with = |main| {
         run_files(&[

@@ -138,3 +138,9 @@ fn the_stack_holds_the_deepest_expression_in_the_deepest_call() {
             .fails(1, "calls are nested more than 500 deep");
     }
 }
+
+#[test]
+fn a_place_too_far_to_count_is_not_shown_as_another() {
+    let script = format!("let a = 1;{}a.nope()", "\n".repeat(70_000));
+    Folder::with("tall.rhai", script).run_line("run tall.rhai").fails(1, "at or after tall.rhai:65535");
+}

@@ -142,7 +142,7 @@ impl Pty {
     }
 
     /// False at the end of the output, or of the time.
-    fn receive(&mut self, deadline: Instant) -> bool {
+    pub fn receive(&mut self, deadline: Instant) -> bool {
         let left = deadline.checked_duration_since(Instant::now());
         let Some(chunk) = left.and_then(|left| self.output.recv_timeout(left).ok()) else { return false };
         self.emulator.process(&chunk);

@@ -1,5 +1,7 @@
 //! The REPL, typed at through a pseudo-terminal.
 
+use std::time::{Duration, Instant};
+
 use crate::pty::{Pty, Window};
 use crate::{Folder, testing};
 
@@ -253,6 +255,7 @@ fn values_show_as_summaries_and_questions_get_answers() {
     assert_eq!(repl.enter("#{ a: ones([9, 9]), b: [1, 2] }"), r#"#{"a": float32 array [9, 9], "b": [1, 2]}"#);
     repl.shows("arange(5000).to_list()", &["38, 39, ... 4960 more]"]);
     repl.shows("?convolve", &["convolve(data, kernel, [options])", "[default: \"full\"]", "Example"]);
+    repl.shows("?print(1)", &["print(value)\n\n  Writes a value"]);
     repl.shows("rms?", &["rms(array, [options])"]);
     repl.shows("?t", &["t is a variable: 3 traces"]);
     repl.enter("/// Mine alone.\rfn mine(a) { a }");
@@ -305,6 +308,46 @@ fn a_saved_session_runs_and_gives_the_same_results() {
     );
     let run = folder.run(&["run", "out/my flow.rhai"]).succeeds();
     assert_eq!(run.out.lines().last(), Some(results.as_str()), "{saved}");
+}
+
+#[test]
+fn a_saved_session_keeps_what_each_name_meant_at_the_time() {
+    let early = "fn quit() { exit(); } let before = 1; if false { quit(); } before = 2; quit(); before = 3;";
+    let folder = Folder::with("early.rhai", early);
+    let mut repl = Repl::start(&folder, &[]);
+    for entry in [
+        "fn level(x) { x.rms() } let built_in = [rms([2, -2]), level([3])]",
+        "fn rms(x) { 0 }",
+        "let gain = 2",
+        "let product = gain * 3",
+        "fn gain(x) { x } gain(1)",
+        "fn gain(x) { 2 * x }",
+        "return 6; product = 0",
+        "try { ans + 1 } catch { 0 } // a comment",
+        ":load ~/early.rhai",
+    ] {
+        repl.enter(entry);
+    }
+    let results = repl.enter("print([built_in, rms(1), level(1), product, ans, before])");
+    assert_eq!(results, "[[2.0, 3.0], 0, 0, 6, 7, 2]");
+    repl.shows(":save ~/saved.rhai", &["Saved"]);
+    folder.run_line("run saved.rhai").prints(&results);
+}
+
+#[test]
+fn a_line_is_drawn_again_when_the_window_changes_size() {
+    let folder = Folder::new();
+    let mut repl = Repl::start(&folder, &[]);
+    repl.0.send(&format!("{}9999", "1 + ".repeat(15)));
+    repl.0.wait_for("9999");
+    let before = repl.0.bytes().len();
+    // The editor notices only while it waits for a key, which cannot be seen from here.
+    let is_drawn_again = (0..600).any(|turn| {
+        repl.0.resize([40 + turn % 2, 60]);
+        repl.0.receive(Instant::now() + Duration::from_millis(100));
+        String::from_utf8_lossy(&repl.0.bytes()[before..]).contains("9999")
+    });
+    assert!(is_drawn_again);
 }
 
 #[test]

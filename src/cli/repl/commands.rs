@@ -1,7 +1,7 @@
 //! What can be typed at the prompt besides code.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::Repl;
@@ -68,9 +68,7 @@ impl Repl<'_> {
             ("help", name) => self.explain(name)?,
             ("time", code) => self.time(code)?,
             ("load", line) => self.load(line)?,
-            ("save" | "save!", file) => {
-                self.save(Path::new(file.trim_matches(['"', '\''])), name == "save!")?
-            }
+            ("save" | "save!", file) => self.save(&typed_path(file), name == "save!")?,
             ("device", device) => self.device(device.trim_matches('"'))?,
             _ => return Err(Error::unknown("command", name, COMMANDS.map(|[name, ..]| name)).into()),
         }
@@ -134,14 +132,14 @@ impl Repl<'_> {
     fn load(&mut self, line: &str) -> Result<(), Stop> {
         // A name with spaces in it needs no quotes.
         let (file, flags) = line.find(" --").map_or((line, ""), |at| line.split_at(at));
-        let file = file.trim().trim_matches(['"', '\'']);
+        let file = typed_path(file);
         let flags = shlex::split(flags).ok_or_else(|| Error::new("a quote is not closed"))?;
         let flags: Vec<OsString> = flags.into_iter().map(OsString::from).collect();
-        let source = self.session.find_script(Path::new(file), false)?;
+        let source = self.session.find_script(&file, false)?;
         let script = self.session.prepare(
             &mut self.interpreter.borrow_mut(),
             &source,
-            &format!(":load {file}"),
+            &format!(":load {}", file.display()),
             &flags,
         )?;
         self.execute(&script)?;
@@ -180,6 +178,15 @@ impl Repl<'_> {
         }
         self.session.print(&format!("The device is {}.", runtime.device()));
         Ok(())
+    }
+}
+
+/// As a shell would read it, but for spaces.
+fn typed_path(text: &str) -> PathBuf {
+    let text = text.trim().trim_matches(['"', '\'']);
+    match (text.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => text.into(),
     }
 }
 

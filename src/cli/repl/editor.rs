@@ -16,7 +16,7 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Behavior, CompletionType, Config, Context};
 
 use super::commands::{self, COMMANDS};
-use super::{highlight, keys};
+use super::{highlight, keys, resizing};
 use crate::error::{Error, Result};
 use crate::runtime::{Device, Runtime};
 use crate::script::Interpreter;
@@ -69,7 +69,7 @@ impl Editor {
     /// None at the end of the input. An entry that is given up is empty. It starts as `typed`.
     pub fn read(&mut self, typed: &str) -> Result<Option<String>> {
         let prompt = (PROMPT, style(PROMPT).bold().green().to_string());
-        let entry = match self.lines.readline_with_initial(&prompt, (typed, "")) {
+        let entry = match resizing::heeded(|| self.lines.readline_with_initial(&prompt, (typed, ""))) {
             Ok(entry) => entry,
             Err(ReadlineError::Interrupted) => String::new(),
             Err(ReadlineError::Io(cause)) if cause.kind() == std::io::ErrorKind::InvalidData => {

@@ -4,6 +4,7 @@ mod commands;
 mod editor;
 mod highlight;
 mod keys;
+pub mod resizing;
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -89,11 +90,7 @@ impl<'a> Repl<'a> {
         let mut interpreter = self.interpreter.borrow_mut();
         let value =
             interpreter.run(script).inspect_err(|failure| self.transcript.add_failed(script, failure))?;
-        if interpreter.has_exited() {
-            self.transcript.add_exited(script);
-            return Ok(value);
-        }
-        self.transcript.add(script, !value.is_nothing());
+        self.transcript.add(script, &interpreter, !value.is_nothing());
         if !value.is_nothing() {
             interpreter.set_variable(ANSWER, value.clone());
         }

@@ -3,6 +3,7 @@
 //! Rhai looks a function up among those of every file on the call stack, and a closure cannot leave the module that
 //! made it. So all files share one table of functions, in which each file's names have a mark of their own.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use rhai::{AST, Token};
@@ -32,8 +33,17 @@ pub fn shown(name: &str) -> &str {
     name.split(MARK).next().and_then(|name| name.split('#').next()).unwrap_or(name)
 }
 
+/// Whether the linker wrote this name, which is then a function's.
+pub fn is_marked(name: &str) -> bool {
+    name.contains(MARK)
+}
+
+pub(super) fn with_mark(name: &str, owner: impl std::fmt::Display) -> String {
+    format!("{name}{MARK}{owner}")
+}
+
 pub(super) fn hosted(name: &str) -> String {
-    format!("{name}{MARK}host")
+    with_mark(name, "host")
 }
 
 fn word(name: &str) -> Token {
@@ -42,7 +52,9 @@ fn word(name: &str) -> Token {
 
 /// The definition that a mention means, of those with its name.
 fn choose<'a>(all: impl IntoIterator<Item = &'a Definition>, mention: &Mention) -> Option<&'a Definition> {
-    let named: Vec<&Definition> = all.into_iter().filter(|it| it.name == mention.name).collect();
+    let mut named: Vec<&Definition> = all.into_iter().filter(|it| it.name == mention.name).collect();
+    // A pointer to any of the others reaches them all.
+    named.sort_by_key(|it| it.takes_only_data_and_options());
     let exact = named.iter().find(|it| it.fits(mention.form));
     exact.or(named.iter().find(|it| it.fits_without_options(mention.form))).copied()
 }
@@ -62,6 +74,14 @@ impl Compiler {
             let tokens = tokens.map_err(|error| file.fault(error, mention.index))?;
             renames.extend((mention.index + 1 - tokens.len()..).zip(tokens));
         }
+        let computed = (0..file.tokens.len()).filter(|&it| outline::is_computed_pointer(&file.tokens, it));
+        let computed: Vec<usize> = computed.collect();
+        if let Some(&first) = computed.first() {
+            let meanings = self.meanings(names).map_err(|error| file.fault(error, first))?;
+            let maker = word(&self.pointer_maker(meanings));
+            renames.extend(computed.into_iter().map(|index| (index, maker.clone())));
+        }
+        self.caught.note(&file.tokens);
         self.link_wanted_library_files()?;
         if renames.is_empty() {
             return Ok(file.ast.clone());
@@ -70,10 +90,25 @@ impl Compiler {
         compiled.map_err(|error| explain::syntax(&error, &file.tokens, &file.source))
     }
 
-    /// The user's own functions keep their names where they can, so that `Fn` finds them by any string.
+    /// What `Fn("name")` would be linked to, for every name that means something in the file.
+    fn meanings(&mut self, names: &Names) -> Result<HashMap<String, String>> {
+        let own = names.own.iter().map(|it| it.name.as_str());
+        let hosted = self.hosted.iter().map(|(name, _)| name.as_str());
+        let all =
+            own.chain(hosted).chain(self.library.names()).chain(self.natives().keys().map(String::as_str));
+        let all: Vec<String> = all.map(String::from).collect();
+        let meaning = |name: String| {
+            let mention = Mention { index: 0, name: &name, form: Form::Quoted, module: None };
+            let linked = self.unqualified(&mention, names)?.unwrap_or_else(|| name.clone());
+            Ok((name, linked))
+        };
+        all.into_iter().map(meaning).collect()
+    }
+
+    /// The user's own functions keep their names where they can, for what Rhai finds by a string, as in `is_def_fn`.
     fn marked(&self, name: &str, file: usize) -> String {
         let is_plain = file == MAIN && !self.natives().contains_key(name);
-        if is_plain { name.to_owned() } else { format!("{name}{MARK}{file}") }
+        if is_plain { name.to_owned() } else { with_mark(name, file) }
     }
 
     /// The name by which a mention reaches a definition.
@@ -82,8 +117,21 @@ impl Compiler {
         let adds_options = !definition.fits(mention.form);
         match mention.form {
             Form::Method(_) if definition.uses_this => target,
-            Form::Method(_) => self.relay(Relay { target, adds_options, exists: true }, mention),
-            _ if adds_options => self.relay(Relay { target, adds_options, exists: true }, mention),
+            Form::Method(_) => self.relay(Relay { target, adds_options }, mention),
+            Form::Call(_) if adds_options || mention.module.is_some() => {
+                self.relay(Relay { target, adds_options }, mention)
+            }
+            Form::Value | Form::Quoted if definition.takes_only_data_and_options() => {
+                self.relay_with_optional_options(target)
+            }
+            _ => target,
+        }
+    }
+
+    /// The same for a function with no definition, where only a map's own member can come before it.
+    fn route_by_name(&mut self, mention: &Mention, target: String) -> String {
+        match mention.form {
+            Form::Method(_) => self.relay(Relay { target, adds_options: false }, mention),
             _ => target,
         }
     }
@@ -101,7 +149,7 @@ impl Compiler {
         };
         let is_hosted = |(other, takes): &(String, usize)| other == name && count.is_none_or(|n| n == *takes);
         if !self.library.has_file(file) && self.hosted.iter().any(is_hosted) {
-            return Ok(Some(hosted(name)));
+            return Ok(Some(self.route_by_name(mention, hosted(name))));
         }
         if name == "is_main" && count == Some(0) && file != MAIN {
             return Ok(Some(relay::IS_NOT_MAIN.to_owned()));
@@ -129,11 +177,7 @@ impl Compiler {
         if !might_stray || self.natives().contains_key(name) {
             return Ok(None);
         }
-        let target = format!("{name}{MARK}none");
-        Ok(Some(match mention.form {
-            Form::Method(_) => self.relay(Relay { target, adds_options: false, exists: false }, mention),
-            _ => target,
-        }))
+        Ok(Some(self.route_by_name(mention, with_mark(name, "none"))))
     }
 
     fn warn_of_hidden(&self, name: &str, import: &Import) {
@@ -165,13 +209,11 @@ impl Compiler {
         let Some(definition) = choose(recipe.functions(), mention) else {
             return Err(missing(module, recipe, mention));
         };
-        let target = self.marked(name, recipe.id);
-        if mention.form == Form::Value {
-            return Ok(vec![Token::LeftParen, word(&target), Token::RightParen]);
-        }
-        let relay = Relay { target, adds_options: !definition.fits(mention.form), exists: true };
-        let name = self.relay(relay, mention);
-        Ok(vec![word(&name), Token::DoubleColon, word(&name)])
+        let linked = word(&self.route(mention, definition, recipe.id));
+        Ok(match mention.form {
+            Form::Value => vec![Token::LeftParen, linked, Token::RightParen],
+            _ => vec![linked.clone(), Token::DoubleColon, linked],
+        })
     }
 
     fn constant(&mut self, name: &str, file: usize, constants: &Constants) -> Vec<Token> {

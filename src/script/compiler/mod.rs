@@ -15,10 +15,11 @@ use rhai::{AST, Engine, OptimizationLevel, Position};
 
 pub use constants::Constants;
 pub use imports::{Import, Recipe, find_recipe};
-pub use linking::{Names, shown};
+pub use linking::{Names, is_marked, shown};
 pub use parsed::{Definition, Parsed};
 pub use stdlib::Library;
 
+use super::caught::Caught;
 use super::tokens::Tap;
 use super::{Diagnostic, Source};
 use crate::runtime::Runtime;
@@ -33,6 +34,7 @@ pub struct Compiler {
     pub library: Library,
     runtime: Runtime,
     tap: Tap,
+    caught: Caught,
     /// Where each of `functions` was written, by name and number of parameters.
     origins: HashMap<String, BTreeMap<usize, Arc<Parsed>>>,
     recipes: Vec<Arc<Recipe>>,
@@ -46,7 +48,7 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    pub fn new(runtime: &Runtime, mut engine: Engine) -> Self {
+    pub fn new(runtime: &Runtime, mut engine: Engine, caught: Caught) -> Self {
         // Folding constants would go round our arithmetic.
         engine.set_optimization_level(OptimizationLevel::None);
         // Text run by `eval` would escape the checks on tokens.
@@ -56,6 +58,7 @@ impl Compiler {
         Self {
             tap: Tap::install(&mut engine),
             engine,
+            caught,
             functions: AST::empty(),
             library: Library::new(),
             runtime: runtime.clone(),

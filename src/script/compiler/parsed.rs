@@ -86,6 +86,10 @@ impl Definition {
         !self.uses_this && self.parameters.last().is_some_and(|last| last == "options" || last == "opts")
     }
 
+    pub fn takes_only_data_and_options(&self) -> bool {
+        self.takes_options() && self.parameters.len() == 2
+    }
+
     /// Whether the mention has an argument for every parameter.
     pub fn fits(&self, form: Form) -> bool {
         match form {

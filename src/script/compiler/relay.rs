@@ -3,9 +3,11 @@
 //! For `x.f(y)` Rhai would call a script's `f(y)` with `x` as `this`, and it knows nothing of options that are left out.
 
 use std::any::TypeId;
+use std::collections::HashMap;
 
-use rhai::{Dynamic, Engine, FnPtr, Map, Module, NativeCallContext};
+use rhai::{Dynamic, Engine, FnPtr, ImmutableString, Map, Module, NativeCallContext};
 
+use super::linking::with_mark;
 use super::{Compiler, shown};
 use crate::script::catalogue::{Access, Outcome, add_native};
 use crate::script::outline::{Form, Mention};
@@ -13,11 +15,10 @@ use crate::script::outline::{Form, Mention};
 /// What `is_main` is in an imported file.
 pub const IS_NOT_MAIN: &str = "is_main#imported";
 
+#[derive(Clone)]
 pub struct Relay {
     pub target: String,
     pub adds_options: bool,
-    /// If not, the call can only be for a member of a map.
-    pub exists: bool,
 }
 
 pub fn register_fixed(engine: &mut Engine) {
@@ -37,21 +38,11 @@ impl Compiler {
         };
         let name = format!("{}#{kind}{count}{}", relay.target, if relay.adds_options { "+" } else { "" });
         if self.relays.insert(name.clone()) {
-            let (mut module, is_method) = (Module::new(), kind == "method");
-            let access = if relay.exists { Access::Copy } else { Access::InPlace };
-            add_native(
-                &mut module,
-                &name,
-                &vec![TypeId::of::<Dynamic>(); count],
-                access,
-                move |context, values| match is_method
-                    .then(|| member(values[0], shown(&relay.target)))
-                    .flatten()
-                {
-                    Some(member) => call_member(&context, &member, values),
-                    None => relay.forward(&context, values),
-                },
-            );
+            let mut module = Module::new();
+            if matches!(mention.form, Form::Method(_)) {
+                relay.clone().add_for_maps(&mut module, &name, count);
+            }
+            relay.add(&mut module, &name, count);
             match mention.module {
                 Some(_) => self.engine.register_static_module(&name, module.into()),
                 None => self.engine.register_global_module(module.into()),
@@ -59,23 +50,68 @@ impl Compiler {
         }
         name
     }
-}
 
-impl Relay {
-    fn forward(&self, context: &NativeCallContext, values: &mut [&mut Dynamic]) -> Outcome {
-        let mut options = self.adds_options.then(|| Dynamic::from(Map::new()));
-        let mut values: Vec<&mut Dynamic> =
-            values.iter_mut().map(|it| &mut **it).chain(&mut options).collect();
-        context.call_fn_raw(&self.target, !self.exists, false, &mut values)
+    /// The name by which a pointer reaches `f(data, options)`. Without it `list.map(f)` gives an index as the options.
+    pub(super) fn relay_with_optional_options(&mut self, target: String) -> String {
+        let name = with_mark(&target, "pointer");
+        if self.relays.insert(name.clone()) {
+            let mut module = Module::new();
+            Relay { target: target.clone(), adds_options: true }.add(&mut module, &name, 1);
+            Relay { target, adds_options: false }.add(&mut module, &name, 2);
+            self.engine.register_global_module(module.into());
+        }
+        name
+    }
+
+    /// Registers a `Fn` that knows what each name means in one file, and gives its name.
+    pub(super) fn pointer_maker(&mut self, meanings: HashMap<String, String>) -> String {
+        let (mut module, name) = (Module::new(), format!("Fn#{}", self.relays.len()));
+        add_native(&mut module, &name, &[TypeId::of::<ImmutableString>()], Access::Copy, move |_, values| {
+            let name = values[0].to_string();
+            Ok(FnPtr::new(meanings.get(&name).cloned().unwrap_or_else(|| with_mark(&name, "none")))?.into())
+        });
+        self.engine.register_global_module(module.into());
+        self.relays.insert(name.clone());
+        name
     }
 }
 
-/// A map's own member wins, as it does in Rhai.
-fn member(receiver: &Dynamic, name: &str) -> Option<FnPtr> {
-    receiver.as_map_ref().ok()?.get(name)?.read_lock::<FnPtr>().as_deref().cloned()
+impl Relay {
+    fn add(self, module: &mut Module, name: &str, count: usize) {
+        add_native(
+            module,
+            name,
+            &vec![TypeId::of::<Dynamic>(); count],
+            Access::Copy,
+            move |context, values| self.forward(&context, Access::Copy, values),
+        );
+    }
+
+    /// A map's own member wins, as it does in Rhai, and may change the map.
+    fn add_for_maps(self, module: &mut Module, name: &str, count: usize) {
+        let mut types = vec![TypeId::of::<Dynamic>(); count];
+        types[0] = TypeId::of::<Map>();
+        add_native(module, name, &types, Access::InPlace, move |context, values| {
+            let Some(member) = member(values[0], shown(&self.target)) else {
+                return self.forward(&context, Access::InPlace, values);
+            };
+            let (map, rest) = values.split_first_mut().expect("a method has a receiver");
+            member.call_raw(
+                &context,
+                Some(map),
+                rest.iter_mut().map(|value| value.take()).collect::<Vec<_>>(),
+            )
+        });
+    }
+
+    fn forward(&self, context: &NativeCallContext, first: Access, values: &mut [&mut Dynamic]) -> Outcome {
+        let mut options = self.adds_options.then(|| Dynamic::from(Map::new()));
+        let mut values: Vec<&mut Dynamic> =
+            values.iter_mut().map(|it| &mut **it).chain(&mut options).collect();
+        context.call_fn_raw(&self.target, matches!(first, Access::InPlace), false, &mut values)
+    }
 }
 
-fn call_member(context: &NativeCallContext, member: &FnPtr, values: &mut [&mut Dynamic]) -> Outcome {
-    let (map, rest) = values.split_first_mut().expect("a method has a receiver");
-    member.call_raw(context, Some(map), rest.iter_mut().map(|value| value.take()).collect::<Vec<_>>())
+fn member(map: &Dynamic, name: &str) -> Option<FnPtr> {
+    map.as_map_ref().ok()?.get(name)?.read_lock::<FnPtr>().as_deref().cloned()
 }

@@ -42,6 +42,10 @@ impl Library {
         (MAIN + 1..FIRST_RECIPE).contains(&id)
     }
 
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.index.keys().copied()
+    }
+
     pub fn holds(&self, file: &Arc<Parsed>) -> bool {
         self.parsed.iter().filter_map(OnceCell::get).any(|own| Arc::ptr_eq(own, file))
     }

@@ -12,6 +12,17 @@ use super::bindings::TOPICS;
 use super::catalogue::{Function, Property};
 use super::compiler::shown;
 
+/// Signature and doc. The parser knows these itself, and Rhai's entries of their names are for its own use.
+const KEYWORD_FUNCTIONS: [[&str; 2]; 4] = [
+    ["print(value)", "Writes a value and a new line. For several values, write print(`${a} and ${b}`)."],
+    ["debug(value)", "The same as `print`, with a string in quotes."],
+    [
+        "type_of(value)",
+        "The name of a value's type, such as `\"f64\"`, `\"ndarray\"`, or `\"array\"` for a list.",
+    ],
+    ["Fn(name)", "The function of that name as a value, to pass on or to call with `.call(..)`."],
+];
+
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub name: String,
@@ -132,6 +143,11 @@ impl Interpreter {
         let mut all = self.compiler.engine.collect_fn_metadata(None, describe, true);
         // Rhai's order changes from run to run.
         all.sort_by(|a, b| a.doc.cmp(&b.doc));
+        for [signature, doc] in KEYWORD_FUNCTIONS {
+            let name = signature.split('(').next().unwrap_or_default();
+            all.retain(|entry| entry.name != name);
+            all.push(Entry::described(name, signature.to_owned(), doc, Home::Rhai));
+        }
         BTreeMap::from_iter(all.into_iter().map(|entry| (entry.signature.clone(), entry))).into_values()
     }
 }

@@ -41,7 +41,7 @@ impl Interpreter {
 
     /// The page of a function, a property, a topic, a recipe or `recipe::function`.
     pub fn help(&self, name: &str, width: usize) -> Result<String, Diagnostic> {
-        let name = name.trim().trim_end_matches(['(', ')']);
+        let name = name.split_once('(').filter(|it| !it.0.contains('/')).map_or(name, |it| it.0).trim();
         let (entries, bare) = (self.entries(), name.strip_prefix('.').unwrap_or(name));
         let mut pages = pages_of(entries.iter().filter(|entry| entry.name == bare), width);
         for property in bindings::properties().filter(|property| property.name == bare) {

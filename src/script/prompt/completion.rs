@@ -12,9 +12,6 @@ use crate::script::{Interpreter, bindings, show};
 use crate::traces::Traces;
 use crate::traces::fields::FIELDS;
 
-/// The parser's own, which Rhai does not list.
-const SPECIAL_FUNCTIONS: [&str; 3] = ["print", "debug", "type_of"];
-
 pub struct Completion {
     /// The byte at which the candidates replace the text.
     pub start: usize,
@@ -150,7 +147,6 @@ impl<'a> Context<'a> {
                     suffixed(variables, ""),
                     suffixed(modules, "::"),
                     functions(&|it| !matches!(it.home, Home::Imported(_))),
-                    suffixed(SPECIAL_FUNCTIONS, "("),
                     suffixed(KEYWORDS, ""),
                 ]
                 .concat()

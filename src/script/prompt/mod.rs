@@ -8,7 +8,7 @@ mod words;
 use rhai::Token;
 
 pub use transcript::Transcript;
-pub use words::{Kind, Word, open_brackets, words};
+pub use words::{Kind, Word, ends_inside_a_word, open_brackets, words};
 
 use super::{Interpreter, Script, Value, tokens};
 use crate::array::Array;

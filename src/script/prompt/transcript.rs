@@ -4,17 +4,19 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use rhai::Token;
+use rhai::{Position, Token};
 
 use super::ANSWER;
 use crate::script::compiler::{Definition, Parsed};
 use crate::script::outline::{self, Form};
 use crate::script::tokens::{self, at};
-use crate::script::{Diagnostic, Parameter, Script, Setting};
+use crate::script::{Diagnostic, Interpreter, Parameter, Script, Setting};
 
 #[derive(Default)]
 pub struct Transcript {
     statements: Vec<Statement>,
+    /// Functions whose names had meant something else, such as a built-in. In a file they would hide it from the start.
+    latecomers: Vec<Definition>,
 }
 
 #[derive(Clone, Default)]
@@ -26,6 +28,8 @@ struct Statement {
     function: Option<Definition>,
     lacks_semicolon: bool,
     is_block: bool,
+    /// Then it has a value, yet cannot follow `=`.
+    is_try: bool,
     sets_answer: bool,
     uses_answer: bool,
 }
@@ -41,8 +45,11 @@ enum Piece {
 }
 
 impl Transcript {
-    /// Adds a script that has run to its end, and whose value has become `ans` or not.
-    pub fn add(&mut self, script: &Script, sets_answer: bool) {
+    /// Adds a script that `interpreter` has run without an error, and whose value has become `ans` or not.
+    pub fn add(&mut self, script: &Script, interpreter: &Interpreter, sets_answer: bool) {
+        if interpreter.has_exited() {
+            return self.add_before(script, interpreter.exited_at);
+        }
         self.add_up_to(script, script.parsed.tokens.len());
         if let Some(last) =
             self.statements.iter_mut().rfind(|it| it.function.is_none()).filter(|_| sets_answer)
@@ -53,22 +60,15 @@ impl Transcript {
 
     /// Adds what a script did before it failed.
     pub fn add_failed(&mut self, script: &Script, failure: &Diagnostic) {
-        if let Some(reached) = failure.reached {
-            let tokens = &script.parsed.tokens;
-            self.add_up_to(
-                script,
-                tokens.iter().rposition(|(_, position)| *position <= reached).unwrap_or(0),
-            );
-        }
+        self.add_before(script, failure.reached);
     }
 
-    /// Adds what a script did before it called `exit`.
-    pub fn add_exited(&mut self, script: &Script) {
-        let tokens = &script.parsed.tokens;
-        self.add_up_to(
-            script,
-            (0..tokens.len()).find(|&it| tokens::callee(tokens, it) == Some("exit")).unwrap_or(0),
-        );
+    /// Nothing was `reached` if the script stopped among its imports.
+    fn add_before(&mut self, script: &Script, reached: Option<Position>) {
+        if let Some(reached) = reached {
+            let last = script.parsed.tokens.iter().rposition(|(_, position)| *position <= reached);
+            self.add_up_to(script, last.unwrap_or(0));
+        }
     }
 
     /// For a command that has the effect of this statement.
@@ -84,9 +84,11 @@ impl Transcript {
     pub fn text(&self, folder: &Path) -> String {
         let folder = std::fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
         let (mut text, mut declared) = (String::new(), HashSet::new());
-        for (index, statement) in self.statements.iter().enumerate() {
-            let next = self.statements[index + 1..].iter().find(|it| it.uses_answer || it.sets_answer);
-            let keeps_answer = statement.sets_answer && next.is_some_and(|next| next.uses_answer);
+        let mut statements = self.statements.clone();
+        self.latecomers.iter().for_each(|definition| rename(&mut statements, definition));
+        for (index, statement) in statements.iter().enumerate() {
+            let next = || statements[index + 1..].iter().find(|it| it.uses_answer || it.sets_answer);
+            let keeps_answer = statement.sets_answer && next().is_some_and(|next| next.uses_answer);
             let code: String =
                 statement.pieces.iter().map(|piece| piece.text(&folder, &mut declared)).collect();
             let code = code.trim_end();
@@ -95,21 +97,29 @@ impl Transcript {
                 true => ";",
                 false => "",
             };
-            let answer = if keeps_answer { format!("let {ANSWER} = ") } else { String::new() };
-            text += &format!("{}{answer}{code}{ending}\n", statement.lead);
+            text += &statement.lead;
+            text += &match keeps_answer {
+                true if statement.is_try => format!("let {ANSWER} = {{\n{code}\n}};\n"),
+                true => format!("let {ANSWER} = {code}{ending}\n"),
+                false => format!("{code}{ending}\n"),
+            };
         }
         text
     }
 
     /// Functions and imports take effect before anything runs. Other statements count if they end by the token `end`.
-    fn add_up_to(&mut self, script: &Script, end: usize) {
+    fn add_up_to(&mut self, script: &Script, mut end: usize) {
         let file = &*script.parsed;
         file.definitions.iter().for_each(|definition| self.retire(definition));
         let changeable = changeable(script);
-        for (number, part) in outline::statements(&file.tokens).into_iter().enumerate() {
+        for (number, mut part) in outline::statements(&file.tokens).into_iter().enumerate() {
             let function = file.definitions.iter().find(|definition| definition.tokens == part).cloned();
+            // The saved script must go on, so only the value of a `return` stays.
+            if *at(&file.tokens, part.start) == Token::Return {
+                (part.start, end) = (part.start + 1, end.min(part.end));
+            }
             let first = at(&file.tokens, part.start);
-            let has_run = part.end <= end && !matches!(first, Token::Return | Token::SemiColon);
+            let has_run = part.end <= end && !matches!(first, Token::SemiColon | Token::EOF);
             if has_run || function.is_some() || *first == Token::Import {
                 let lead = if number == 0 { file.source.text()[..file.offset(0)].trim_start() } else { "" };
                 self.statements.push(Statement {
@@ -121,44 +131,56 @@ impl Transcript {
         }
     }
 
-    /// Makes way for a new definition, since a script may define a function only once.
+    /// Makes way for a new definition, since in a script a name means one function from start to end.
     ///
     /// If the old one has been used, it stays under another name. So do the functions that call it, which are then
     /// written again to call the new one.
     fn retire(&mut self, new: &Definition) {
-        let is_old = |it: &Statement| it.function.as_ref().is_some_and(|old| new.replaces(old));
-        let Some(old) = self.statements.iter().position(is_old) else { return };
         let all = &mut self.statements;
-        let calls = |all: &[Statement], caller: usize, callees: &[usize]| {
-            callees.iter().filter_map(|&callee| all[callee].function.as_ref()).any(|it| all[caller].names(it))
-        };
-        let mut stale = vec![old];
-        while let Some(caller) = (0..all.len())
-            .find(|it| all[*it].function.is_some() && !stale.contains(it) && calls(all, *it, &stale))
-        {
-            stale.push(caller);
+        let old = all.iter().position(|it| it.function.as_ref().is_some_and(|old| new.replaces(old)));
+        let replaced = old.and_then(|old| all[old].function.clone()).unwrap_or_else(|| new.clone());
+        let (mut stale, mut callers) = (vec![replaced], Vec::new());
+        let calls = |caller: &Statement, stale: &[Definition]| stale.iter().any(|it| caller.names(it));
+        while let Some(caller) = (0..all.len()).find(|it| {
+            all[*it].function.is_some()
+                && Some(*it) != old
+                && !callers.contains(it)
+                && calls(&all[*it], &stale)
+        }) {
+            stale.extend(all[caller].function.clone());
+            callers.push(caller);
         }
-        if !(0..all.len()).any(|index| all[index].function.is_none() && calls(all, index, &stale)) {
-            all.remove(old);
+        if !all.iter().any(|it| it.function.is_none() && calls(it, &stale)) {
+            old.map(|old| all.remove(old));
             return;
         }
-        let copies: Vec<Statement> = stale[1..].iter().map(|&index| all[index].clone()).collect();
-        for definition in stale.iter().filter_map(|&index| all[index].function.take()).collect::<Vec<_>>() {
-            let is_taken = |name: &String| {
-                all.iter()
-                    .flat_map(|it| &it.pieces)
-                    .any(|it| matches!(it, Piece::Function(other, _) if other == name))
-            };
-            let mut fresh = (1..).map(|number| format!("{}_v{number}", definition.name));
-            let fresh = fresh.find(|name| !is_taken(name)).unwrap_or_default();
-            for piece in all.iter_mut().flat_map(|it| &mut it.pieces).filter(|piece| piece.names(&definition))
-            {
-                if let Piece::Function(name, _) = piece {
-                    name.clone_from(&fresh);
-                }
+        let copies: Vec<Statement> = callers.iter().map(|&index| all[index].clone()).collect();
+        for index in old.into_iter().chain(callers) {
+            all[index].function.take().inspect(|definition| rename(all, definition));
+        }
+        if old.is_none() {
+            for piece in all.iter_mut().flat_map(|it| &mut it.pieces).filter(|piece| piece.names(new)) {
+                *piece = Piece::Text(new.name.clone());
             }
+            self.latecomers.push(new.clone());
         }
         all.extend(copies);
+    }
+}
+
+/// Gives a function a name that nothing else has, wherever it is named.
+fn rename(all: &mut [Statement], definition: &Definition) {
+    let is_taken = |name: &String| {
+        all.iter()
+            .flat_map(|it| &it.pieces)
+            .any(|it| matches!(it, Piece::Function(other, _) if other == name))
+    };
+    let mut fresh = (1..).map(|number| format!("{}_v{number}", definition.name));
+    let fresh = fresh.find(|name| !is_taken(name)).unwrap_or_default();
+    for piece in all.iter_mut().flat_map(|it| &mut it.pieces).filter(|piece| piece.names(definition)) {
+        if let Piece::Function(name, _) = piece {
+            name.clone_from(&fresh);
+        }
     }
 }
 
@@ -199,7 +221,8 @@ impl Piece {
 fn changeable(script: &Script) -> Vec<(Range<usize>, Piece)> {
     let (file, mut found) = (&*script.parsed, Vec::new());
     let mut parameters = script.parameters.iter();
-    for mention in outline::mentions(&file.tokens, &|_| false).into_iter().filter(|it| it.module.is_none()) {
+    let mentions = outline::mentions(&file.tokens, &|name| script.variables.contains(name));
+    for mention in mentions.into_iter().filter(|it| it.module.is_none()) {
         let start = file.offset(mention.index) + usize::from(mention.form == Form::Quoted);
         let is_parameter = tokens::callee(&file.tokens, mention.index) == Some("param");
         found.push(match is_parameter.then(|| parameters.next()).flatten() {
@@ -246,6 +269,7 @@ fn cut(file: &Parsed, part: Range<usize>, changeable: &[(Range<usize>, Piece)]) 
         pieces,
         lacks_semicolon: *at(tokens, part.end - 1) != Token::SemiColon,
         is_block: outline::is_block(tokens, part.start),
+        is_try: *at(tokens, part.start) == Token::Try,
         uses_answer: part.into_iter().any(|index| tokens::identifier(tokens, index) == Some(ANSWER)),
         ..Statement::default()
     }

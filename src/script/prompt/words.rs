@@ -53,9 +53,8 @@ pub fn words(code: &str) -> Vec<Word<'_>> {
                 continue;
             }
             '/' if rest.starts_with("//") => (Kind::Comment, run(|c| c != '\n')),
-            '/' if rest.starts_with("/*") => {
-                (Kind::Comment, rest[2..].find("*/").map_or(rest.len(), |end| end + 4))
-            }
+            '/' if rest.starts_with("/*") => (Kind::Comment, block_comment(rest).unwrap_or(rest.len())),
+            '#' if rest.trim_start_matches('#').starts_with('"') => raw(rest, run(|c| c == '#')),
             '"' | '\'' => quoted(rest, first),
             '`' => template(rest, 1),
             '0'..='9' => (Kind::Number, number(rest)),
@@ -89,6 +88,34 @@ pub fn open_brackets(words: &[Word]) -> Vec<usize> {
         }
     }
     open
+}
+
+/// Whether the code ends in a comment or a string of a kind that may have more lines.
+pub fn ends_inside_a_word(code: &str) -> bool {
+    words(code).last().is_some_and(|word| match word.kind {
+        Kind::Comment => word.text.starts_with("/*") && block_comment(word.text).is_none(),
+        Kind::OpenText => !word.text.starts_with(['"', '\'']),
+        _ => false,
+    })
+}
+
+/// Its length, if it is closed. One may hold another.
+fn block_comment(rest: &str) -> Option<usize> {
+    let (mut depth, mut end) = (1, 2);
+    while depth > 0 {
+        (depth, end) = match rest.as_bytes().get(end..end + 2)? {
+            b"/*" => (depth + 1, end + 2),
+            b"*/" => (depth - 1, end + 2),
+            _ => (depth, end + 1),
+        };
+    }
+    Some(end)
+}
+
+/// As in `#"text"#`.
+fn raw(rest: &str, hashes: usize) -> (Kind, usize) {
+    let end = rest[hashes + 1..].find(&format!("\"{}", &rest[..hashes]));
+    end.map_or((Kind::OpenText, rest.len()), |end| (Kind::Text, end + 2 * (hashes + 1)))
 }
 
 fn quoted(rest: &str, quote: char) -> (Kind, usize) {

@@ -189,3 +189,75 @@ polyval(1)
 // --- the library's private functions are its own
 count_of(1)
 // error: unknown function `count_of`
+
+// --- a map's member changes its map, whatever else has that name
+fn bump(x) { x.n = 100; x.n }
+let counter = #{ n: 0, bump: || this.n += 1, rms: |k| this.n += k };
+let all = [counter];
+counter.bump(); counter.rms(10); all[0].bump();
+assert(counter.n == 11 && all[0].n == 1);
+
+// --- a function that is called on a map gets a copy
+fn bump(x) { x.n += 1; x.n }
+let plain = #{ n: 0 };
+const FIXED = #{ n: 5 };
+let sees = || plain.n;
+assert(plain.bump() == 1 && FIXED.bump() == 6 && sees.call() == 0 && plain.n == 0 && FIXED.n == 5);
+
+// --- a name that is computed means what it would if it were written
+fn abs(x) { "mine" }
+let results = ["abs", "rms", "sqrt"].map(|name| Fn(name).call(4));
+assert(results == ["mine", 4.0, 2.0] && Fn("ab" + "s").call(1) == "mine" && Fn(abs.name).name == "abs");
+Fn("no" + "thing").call()
+// error: unknown function `nothing`
+
+// --- a function that is passed on may be called without its options
+fn scaled(x, options) { x * options.with_defaults(#{ by: 2 }).by }
+let inside = || [3].map(scaled);
+assert([1, 2].map(scaled) == [2, 4] && inside.call() == [6] && scaled.call(1, #{ by: 5 }) == 5);
+assert([[2, -2]].map(Fn("rms")) == [2.0]);
+print(scaled);
+// prints: Fn(scaled)
+
+// --- a variable hides a function only where it is in scope
+fn abs(x) { 7 }
+let first = [1].map(|abs| abs + 1);
+{ let abs = 0; }
+for abs in [1] { first += abs; };
+let abs = first.map(abs);
+assert(abs == [7, 7]);
+
+// --- a bar after a literal does not start a closure
+fn abs(a, b) { [a, b] }
+let no = false;
+assert(abs(true | no, no | no) == [true, false]);
+
+// --- a built-in is passed with Fn
+[1].map(abs)
+// error: unknown variable `abs`
+// hint: Fn("abs")
+
+// --- a caught error has only names that a user knows
+fn abs(x) { x.nope() }
+try { if ones(2) {} } catch (error) { print(error.message); assert(error.hint == ()); }
+try { 1.abs() } catch (error) { print(`${error.function}: ${error.message}`); }
+try { 1.abs(2, 3) } catch (other) { assert(!other.to_json().contains("__")); }
+// prints: Data type incorrect: an array (expecting bool)
+// prints: abs: Function not found: nope (i64)
+
+// --- a map that holds a closure over itself has a JSON text
+let m = #{};
+let f = || m;
+m.f = f;
+print(m.to_json());
+// prints: {"f":"a closure"}
+
+// --- exit ends a script from inside a closure, and cannot be caught
+try { [1].map(|x| exit()); } catch { print("caught"); }
+print("went on");
+
+// --- a doc comment is for a function
+/// The floor.
+const K = 1;
+// error: doc-comment
+// hint: any other comment
