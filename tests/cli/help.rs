@@ -82,7 +82,7 @@ Example
 
 #[test]
 fn a_name_with_no_page_leads_to_one() {
-    doc("migrat").fails(1, "did you mean `migrate`?");
+    doc("migrte").fails(1, "did you mean `migrate`?");
     doc("aperture").fails(1, "these mention it: migrate");
     doc("imshow").fails(1, "plot(");
 }
