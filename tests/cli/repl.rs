@@ -186,7 +186,7 @@ fn tab_completes_what_fits_the_place() {
     repl.enter("import \"lib/denoise\" as dn; let shots = traces(ones([2, 4])); shots[\"quality\"] = 1;");
     repl.enter("let picks = #{ near: #{ depth: 1 } }; fn my_filter(x) { x }");
     for (typed, added) in [
-        ("synthetic_s", "urvey("),
+        ("synthetic_sur", "vey("),
         ("1 + polyf", "it("),
         ("sho", "ts"),
         ("my_f", "ilter("),
