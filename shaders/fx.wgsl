@@ -1,7 +1,8 @@
 // What the two passes of f-x deconvolution share.
 //
 // x is complex [gather, trace, column], where a column is one frequency of one time window.
-// The filters are complex [gather, window, tap, column]. seismic/across/fx/gpu.rs puts ORDER, THREADS and SILENT in front.
+// The filters are complex [gather, window, tap, column]. seismic/across/fx/gpu.rs puts ORDER, THREADS, SILENT and
+// complex.wgsl in front.
 
 // Mirrors the words that `Plan::on_gpu` sends.
 struct Uniform {
@@ -16,11 +17,3 @@ struct Uniform {
 
 @group(0) @binding(0) var<uniform> fx: Uniform;
 @group(0) @binding(1) var<storage, read> x: array<vec2f>;
-
-fn conjugate(a: vec2f) -> vec2f {
-    return vec2f(a.x, -a.y);
-}
-
-fn times(a: vec2f, b: vec2f) -> vec2f {
-    return vec2f(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
-}

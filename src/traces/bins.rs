@@ -74,6 +74,11 @@ impl Bins {
         Ok(Self { shape: [1, traces.len()], rows: rows.collect() })
     }
 
+    /// Whether each bin has a trace.
+    pub fn live(&self) -> Vec<bool> {
+        self.rows.iter().map(Option::is_some).collect()
+    }
+
     fn part(&self, [lines, along]: [Range<usize>; 2]) -> Self {
         let shape = [lines.len(), along.len()];
         let rows = lines.flat_map(|line| &self.rows[line * self.shape[1]..][along.clone()]);

@@ -71,12 +71,31 @@ def fx_deconvolve(x: Values, size: int, width: int, order: int, prewhitening: fl
     return result[:, half : half + count].astype("float32")
 
 
-def fan(x: Values, step: float, velocity: float, taper: float) -> Values:
-    """With far more padding than is needed, so that nothing wraps around."""
-    shape = (16 * x.shape[0], 16 * x.shape[1])
+def continued(x: Values, count: int) -> Values:
+    """The traces after these, by Burg's prediction at each frequency, fading out."""
+    x = x[-16:]
+    forward, backward, taps = x, x, np.ones((1, x.shape[1]), complex)
+    for _ in range(min(4, len(x) // 3)):
+        forward, backward = forward[1:], backward[:-1]
+        power = (abs(forward) ** 2 + abs(backward) ** 2).sum(0) + 1e-5 * (abs(x) ** 2).sum(0)
+        reflection = -2 * (forward * backward.conj()).sum(0) / power
+        forward, backward = forward + reflection * backward, backward + reflection.conj() * forward
+        taps = np.vstack([taps, 0 * reflection])
+        taps = taps + reflection * taps[::-1].conj()
+    rows = list(x)
+    for _ in range(count):
+        rows.append(-(taps[1:] * rows[: -len(taps) : -1]).sum(0))
+    return np.asarray(rows[len(x) :] * np.cos(np.pi / 2 * np.arange(1, count + 1) / (count + 1))[:, None] ** 2)
+
+
+def fan(x: Values, step: float, velocity: float, taper: float, shape: tuple[int, int]) -> Values:
+    """Padded to `shape`."""
+    spectra = np.fft.rfft(x.astype("float64"), shape[1])
+    between = np.zeros((shape[0] - len(x) - 64, spectra.shape[1]))
+    spectra = np.vstack([spectra, continued(spectra, 32), between, continued(spectra[::-1], 32)[::-1]])
     k, f = np.fft.fftfreq(shape[0], step)[:, None], np.fft.rfftfreq(shape[1], 0.004)
     rise = np.clip((1 - np.abs(k) * velocity / np.maximum(f, 1e-12)) * (1 + taper) / taper, 0, 1)
-    kept = np.fft.irfft2(np.fft.rfft2(x, shape) * rise**2 * (3 - 2 * rise), shape)
+    kept = np.fft.irfft2(np.fft.fft(spectra, axis=0) * rise**2 * (3 - 2 * rise), shape)
     return kept[: x.shape[0], : x.shape[1]].astype("float32")
 
 
@@ -109,7 +128,7 @@ def cases() -> Iterator[Case]:
 
     x = noise(24, 100)
     script = f'x.with_axes([#{{ unit: "km", step: -0.01 }}, {TIME}]).fk_filter(1500, #{{ taper: 1 }})'
-    yield Case(script, fan(x, 10, 1500, 1), x=x, tolerance=0.02)
+    yield Case(script, fan(x, 10, 1500, 1, (90, 216)), x=x, tolerance=1e-5)
     spectrum = np.abs(np.fft.fftshift(np.fft.rfft2(x[::-1], (48, 100)), 0)) * 2 / x.size
     script = "traces(x, #{ dt: 0.004 }).fk_spectrum(#{ spacing: 5 })"
     yield Case(script, spectrum, x=x, dtype="float32", tolerance=2e-6)
@@ -129,6 +148,8 @@ def large_cases() -> Iterator[Case]:
         options = f"window: {0.008 * half + 0.004}, radius: {radius}, max_slope: {0.002 * steps}"
         script = f"x.with_axes([#{{}}, #{{}}, {TIME}]).coherence(#{{ {options} }})"
         yield Case(script, coherence(small, half, radius, steps), x=small, tolerance=2e-6)
+    script = "traces(x, #{ dt: 0.004 }).fk_filter(2000, #{ spacing: 12.5 }).data"
+    yield Case(script, fan(section, 12.5, 2000, 0.25, (300, 1440)), x=section, tolerance=2e-5)
     for width, order in ((40, 4), (9, 1), (64, 12)):
         script = f"x.fx_deconvolve(#{{ traces: {width}, order: {order} }})"
         yield Case(script, fx_deconvolve(section, 128, width, order), x=section, tolerance=5e-5)

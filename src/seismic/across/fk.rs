@@ -1,7 +1,10 @@
 //! The frequency-wavenumber domain, where an event of apparent velocity `v` lies along `f = v k`.
 
-use super::line::{Line, step_of};
-use super::{check_across, check_one_line, combine, floats, map_gathers_of, plain};
+use std::ops::Range;
+
+use super::extend::{REACH, filled};
+use super::line::{Line, source_of, step_of};
+use super::{check_across, check_one_line, combine, map_gathers_of, plain};
 use crate::array::{Array, Axis, BinaryOp::*, DType, UnaryOp, unary};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -9,8 +12,8 @@ use crate::runtime::units::rounded;
 use crate::signal::fft::{Along, Kind, Norm, frequencies, next_fast_len, transform};
 use crate::traces::{Bins, Data, Needs};
 
-/// The most missing traces in a row that are interpolated. Across more, a straight line is no better than zeros.
-const LONGEST_BRIDGE: usize = 2;
+/// The fewest live traces that a side of a split spread is filtered alone with.
+const FEWEST_ON_A_SIDE: usize = 4;
 
 /// Rejects what is slower than `velocity`, and passes what is faster than `velocity * (1 + taper)`.
 pub struct Fan {
@@ -34,29 +37,53 @@ impl Fan {
         let traces = match data {
             Data::Traces(traces) => traces,
             Data::Array(array) => {
-                let (step, _) = step_of(array, spacing)?;
-                return map_gathers_of(runtime, array, |x| self.filter(runtime, &x, step, dt))
-                    .map(Data::Array);
+                let ((step, _), axis) = (step_of(array, spacing)?, array.shape().len() - 2);
+                let (len, axis) = (array.shape()[axis], &array.axes()[axis]);
+                let offsets = (0..len).map(|place| (place, axis.coordinate(place)));
+                let source = source_of(offsets).filter(|_| axis.label == "offset");
+                let filter = |x| self.filter_sides(runtime, x, &vec![true; len], source, [step, dt]);
+                return map_gathers_of(runtime, array, filter).map(Data::Array);
             }
         };
         check_one_line(runtime, traces, &format!("fk_filter({})", rounded(velocity, 9)))?;
-        let line = Line::of(runtime, traces, spacing, "fk_filter")?;
-        let whole = Needs { reach: line.bins.shape[1], grain: 1, copies: 1 };
-        let filter = |x, bins: &Bins| self.filter(runtime, &bridged(runtime, x, bins)?, line.spacing, dt);
-        line.bins.map_tiles(runtime, traces, "fk_filter", whole, filter).map(Data::Traces)
+        let Line { spacing, bins, source, .. } = Line::of(runtime, traces, spacing, "fk_filter")?;
+        let whole = Needs { reach: bins.shape[1], grain: 1, copies: 1 };
+        let filter =
+            |x, bins: &Bins| self.filter_sides(runtime, plain(x)?, &bins.live(), source, [spacing, dt]);
+        bins.map_tiles(runtime, traces, "fk_filter", whole, filter).map(Data::Traces)
+    }
+
+    /// Ground roll comes to a point at the `source`, and a point has every velocity. So each side is filtered alone.
+    fn filter_sides(
+        &self,
+        runtime: &Runtime,
+        x: Array,
+        live: &[bool],
+        source: Option<usize>,
+        steps: [f64; 2],
+    ) -> Result<Array> {
+        if live.len() < 2 {
+            bail!("one trace has no apparent velocity"; hint: "give a gather or a section");
+        }
+        let is_side = |live: &[bool]| live.iter().filter(|live| **live).count() >= FEWEST_ON_A_SIDE;
+        let Some(source) = source.filter(|&source| is_side(&live[..source]) && is_side(&live[source..]))
+        else {
+            return self.filter(runtime, &x, live, steps);
+        };
+        let side = |side: Range<usize>| self.filter(runtime, &x.part(1, side.clone()), &live[side], steps);
+        Array::concatenate(runtime, &[side(0..source)?, side(source..live.len())?], 1)
     }
 
     /// `x` is `[gather, trace, time]`.
-    fn filter(&self, runtime: &Runtime, x: &Array, step: f64, dt: f64) -> Result<Array> {
+    fn filter(&self, runtime: &Runtime, x: &Array, live: &[bool], [step, dt]: [f64; 2]) -> Result<Array> {
         let (traces, count) = (x.shape()[1], x.shape()[2]);
-        if traces < 2 {
-            bail!("one trace has no apparent velocity"; hint: "give a gather or a section");
-        }
         // The response lasts as long as the slowest event that it passes takes to cross the traces, and rings a little.
-        let crossing = (traces as f64 * step.abs() / self.velocity / dt).min(count as f64) as usize;
-        let across = Along { axis: 1, n: next_fast_len(2 * traces) };
+        let crossing = ((traces + REACH) as f64 * step.abs() / self.velocity / dt).min(count as f64) as usize;
+        let across = Along { axis: 1, n: next_fast_len(traces + (2 * REACH).max(traces)) };
         let down = Along { axis: 2, n: next_fast_len(count + crossing + count / 8) };
-        let spectrum = plain(transform(runtime, x, Kind::Rfft, &[across, down], Norm::Backward)?)?;
+        let spectra = plain(transform(runtime, x, Kind::Rfft, &[down], Norm::Backward)?.computed(runtime)?)?;
+        let spectra = filled(runtime, &spectra, live, across.n)?;
+        let spectrum = plain(transform(runtime, &spectra, Kind::Fft, &[across], Norm::Backward)?)?;
 
         let wavenumbers = frequencies(runtime, Kind::Fft, across.n, step / self.velocity, x.dtype())?;
         let slowest = unary(runtime, UnaryOp::Abs, &wavenumbers)?.reshape(&[-1, 1])?;
@@ -77,23 +104,6 @@ impl Fan {
     }
 }
 
-/// With short runs of missing traces interpolated, since a hole has every wavenumber.
-fn bridged(runtime: &Runtime, x: Array, bins: &Bins) -> Result<Array> {
-    let (count, mut x) = (x.shape()[2], plain(x)?);
-    let live = Vec::from_iter((0..bins.rows.len()).filter(|&place| bins.rows[place].is_some()));
-    let samples = x.host_mut::<f32>(runtime)?;
-    for pair in live.windows(2).filter(|pair| pair[1] - pair[0] <= LONGEST_BRIDGE + 1) {
-        for place in pair[0] + 1..pair[1] {
-            let part = (place - pair[0]) as f32 / (pair[1] - pair[0]) as f32;
-            for k in 0..count {
-                samples[place * count + k] =
-                    (1.0 - part) * samples[pair[0] * count + k] + part * samples[pair[1] * count + k];
-            }
-        }
-    }
-    Ok(x)
-}
-
 /// Amplitudes `[wavenumber, frequency]`, with zero wavenumber in the middle. A plane sine wave of amplitude 1
 /// peaks at 1, and at a positive wavenumber if it arrives later toward greater positions.
 pub fn fk_spectrum(runtime: &Runtime, data: &Data, spacing: Option<f64>) -> Result<Array> {
@@ -103,13 +113,13 @@ pub fn fk_spectrum(runtime: &Runtime, data: &Data, spacing: Option<f64>) -> Resu
     let (x, step, unit) = match data {
         Data::Array(array) => {
             let (step, unit) = step_of(array, spacing)?;
-            (floats(runtime, array)?, step, unit)
+            (array.astype(runtime, DType::Float32)?, step, unit)
         }
         Data::Traces(traces) => {
             check_one_line(runtime, traces, "fk_spectrum()")
                 .map_err(|error| error.hint("select one gather or line first, as in t[t[\"fldr\"] == 3]"))?;
-            let Line { spacing, unit, bins } = Line::of(runtime, traces, spacing, "fk_spectrum")?;
-            let x = bridged(runtime, bins.read(runtime, traces, 0.0)?, &bins)?;
+            let Line { spacing, unit, bins, .. } = Line::of(runtime, traces, spacing, "fk_spectrum")?;
+            let x = bins.read(runtime, traces, 0.0)?;
             (x.squeeze(Some(&[0]))?, spacing, unit)
         }
     };
@@ -131,5 +141,5 @@ pub fn fk_spectrum(runtime: &Runtime, data: &Data, spacing: Option<f64>) -> Resu
         length => Axis::new("vertical wavenumber", &format!("1/{length}"), 0.0, frequency),
     });
     let centred = amplitudes.roll(runtime, (across.n / 2) as i64, Some(axis as i64))?;
-    centred.astype(runtime, DType::Float32)?.with_axes(axes)
+    centred.with_axes(axes)
 }

@@ -21,6 +21,15 @@ pub struct Line {
     pub unit: &'static str,
     /// In order of position.
     pub bins: Bins,
+    /// In a split spread, the first place past the source.
+    pub source: Option<usize>,
+}
+
+/// The place where the offsets change their sign, if they do so once.
+pub fn source_of(offsets: impl Iterator<Item = (usize, f64)>) -> Option<usize> {
+    let offsets = Vec::from_iter(offsets);
+    let mut changes = offsets.windows(2).filter(|pair| (pair[0].1 < 0.0) != (pair[1].1 < 0.0));
+    changes.next().filter(|_| changes.next().is_none()).map(|pair| pair[1].0)
 }
 
 pub fn check_spacing(spacing: Option<f64>) -> Result<()> {
@@ -55,18 +64,29 @@ impl Line {
         check_spacing(spacing)?;
         let unit = if traces.length_unit() == "ft" { "ft" } else { "m" };
         let in_order = Bins::in_order(runtime, traces)?;
-        if let Some(spacing) = spacing {
-            return Ok(Self { spacing, unit, bins: in_order });
-        }
         let rows: Vec<usize> = in_order.rows.iter().flatten().copied().collect();
-        let Some(&first) = rows.first() else { return Ok(Self { spacing: 1.0, unit, bins: in_order }) };
-        let fits =
-            positions(runtime, traces, &rows)?.into_iter().map(|(name, at)| Fit::new(name, &rows, &at));
+        if rows.is_empty() {
+            return Ok(Self { spacing: spacing.unwrap_or(1.0), unit, bins: in_order, source: None });
+        }
+        let (positions, is_gather) = positions(runtime, traces, &rows)?;
+        let offsets = positions.first().filter(|_| is_gather).map(|(_, offsets)| offsets);
+        let line = |spacing, bins: Bins| {
+            let offset = |offsets: &[f64], row: usize| offsets[rows.partition_point(|&other| other < row)];
+            let places = bins.rows.iter().enumerate();
+            let source = offsets.and_then(|offsets| {
+                source_of(places.filter_map(|(place, row)| Some((place, offset(offsets, (*row)?)))))
+            });
+            Ok(Self { spacing, unit, bins, source })
+        };
+        if let Some(spacing) = spacing {
+            return line(spacing, in_order);
+        }
+        let fits = positions.iter().map(|(name, at)| Fit::new(name, &rows, at));
         let Some(fit) = fits.min_by_key(|fit| (fit.clash().is_some(), !fit.is_even())) else {
             // Seismic Unix keeps a section's spacing there.
-            let spacing = traces.values(runtime, "d2")?[first].abs();
+            let spacing = traces.values(runtime, "d2")?[rows[0]].abs();
             if spacing.is_normal() {
-                return Ok(Self { spacing, unit, bins: in_order });
+                return line(spacing, in_order);
             }
             bail!("the trace spacing is missing: neither `offset` nor the coordinates tell these traces apart";
                 hint: "give the distance between traces, {GIVE_SPACING}");
@@ -93,7 +113,7 @@ impl Line {
             places.resize(places.len() + step.round() as usize - 1, None);
             places.push(Some(row));
         }
-        Ok(Self { spacing, unit, bins: Bins { shape: [1, places.len()], rows: places } })
+        line(spacing, Bins { shape: [1, places.len()], rows: places })
     }
 }
 
@@ -142,9 +162,12 @@ fn span(values: &[f64]) -> f64 {
     values.iter().copied().fold(f64::MIN, f64::max) - values.iter().copied().fold(f64::MAX, f64::min)
 }
 
+/// One for each trace, beside what a message calls them.
+type Positions = (&'static str, Vec<f64>);
+
 /// Each way that the headers tell these traces apart, the most trusted first: offsets in a gather, and
-/// midpoints in a section.
-fn positions(runtime: &Runtime, traces: &Traces, rows: &[usize]) -> Result<Vec<(&'static str, Vec<f64>)>> {
+/// midpoints in a section. Also whether they are a gather.
+fn positions(runtime: &Runtime, traces: &Traces, rows: &[usize]) -> Result<(Vec<Positions>, bool)> {
     let names = ["offset", "sx", "sy", "gx", "gy", "cdpx", "cdpy", "counit"];
     let columns = traces.column_list(runtime, &names)?;
     let live = |column: &Array| column.cast::<f64>().map(|all| rows.iter().map(|&row| all[row]).collect());
@@ -172,7 +195,7 @@ fn positions(runtime: &Runtime, traces: &Traces, rows: &[usize]) -> Result<Vec<(
         true => [("`offset`", offsets), ("their sources and receivers", arms)],
         false => [("`cdpx` and `cdpy`", centres), ("their midpoints", midpoints)],
     };
-    Ok(found.into_iter().filter(|(_, at)| span(at).is_normal()).collect())
+    Ok((found.into_iter().filter(|(_, at)| span(at).is_normal()).collect(), is_gather))
 }
 
 /// The distances along the direction in which the points spread the most, east or else north.

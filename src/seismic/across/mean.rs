@@ -54,13 +54,13 @@ pub fn remove_mean_trace(runtime: &Runtime, data: &Data, extent: Extent) -> Resu
         }
         (Data::Traces(traces), _) => {
             check_one_line(runtime, traces, "remove_mean_trace(options)")?;
-            let spacing = if let Extent::Distance { spacing, .. } = extent { spacing } else { Some(1.0) };
-            let Line { spacing, bins, .. } = Line::of(runtime, traces, spacing, "remove_mean_trace")?;
-            let reach = reach_at(spacing)?.min(bins.shape[1]);
-            let moving = |x: Array, tile: &Bins| {
-                let live = Vec::from_iter(tile.rows.iter().map(Option::is_some));
-                without_moving_mean(runtime, &plain(x)?, &live, reach)
+            let (spacing, bins) = match extent {
+                Extent::Distance { spacing, .. } => Line::of(runtime, traces, spacing, "remove_mean_trace")
+                    .map(|line| (line.spacing, line.bins))?,
+                _ => (1.0, Bins::in_order(runtime, traces)?),
             };
+            let reach = reach_at(spacing)?.min(bins.shape[1]);
+            let moving = |x, tile: &Bins| without_moving_mean(runtime, &plain(x)?, &tile.live(), reach);
             let needs = Needs { reach, grain: 1, copies: 8 };
             bins.map_tiles(runtime, traces, "remove_mean_trace", needs, moving).map(Data::Traces)
         }

@@ -1,5 +1,7 @@
 //! Filters that work across the traces of one gather or one section.
 
+mod columns;
+mod extend;
 mod fk;
 mod fx;
 mod line;
@@ -17,6 +19,9 @@ use crate::array::{Array, Axis, BinaryOp, DType, Operand, binary};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::traces::Data;
+
+/// A window whose values are all smaller than this is silent.
+const SILENT: f32 = 1e-30;
 
 /// `a op b`
 fn combine(runtime: &Runtime, a: impl Into<Operand>, op: BinaryOp, b: impl Into<Operand>) -> Result<Array> {
@@ -36,19 +41,16 @@ pub fn check_across(data: &Data) -> Result<()> {
     Ok(())
 }
 
-/// Applies `work` to an array seen as `[gather, trace, time]`, of floats and with axes that only count.
+/// Applies `work` to an array seen as `[gather, trace, time]`, of float32 and with axes that only count.
 fn map_gathers_of(
     runtime: &Runtime,
     array: &Array,
     work: impl FnOnce(Array) -> Result<Array>,
 ) -> Result<Array> {
     let shape: Vec<i64> = array.shape().iter().map(|&length| length as i64).collect();
-    let gathers = floats(runtime, array)?.reshape(&[&[-1], &shape[shape.len() - 2..]].concat())?;
+    let gathers =
+        array.astype(runtime, DType::Float32)?.reshape(&[&[-1], &shape[shape.len() - 2..]].concat())?;
     work(plain(gathers)?)?.reshape(&shape)?.with_axes(array.axes().to_vec())
-}
-
-fn floats(runtime: &Runtime, array: &Array) -> Result<Array> {
-    array.astype(runtime, if array.dtype() == DType::Float64 { DType::Float64 } else { DType::Float32 })
 }
 
 /// With axes that only count.

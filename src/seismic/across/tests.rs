@@ -58,7 +58,7 @@ fn the_fan_takes_ground_roll_off_a_split_spread_and_keeps_its_reflections() {
         });
         let (left, harm) =
             (decibels(&left, &vec![0.0; left.len()], &roll), decibels(&kept, &reflection, &reflection));
-        assert!(left < -20.0 && harm < -15.0, "{left} dB is left, and the harm is {harm} dB");
+        assert!(left < -20.0 && harm < -30.0, "{left} dB is left, and the harm is {harm} dB");
     }
 }
 

@@ -1,16 +1,20 @@
 // --- the spacing comes from an axis, offsets with or without signs, or coordinates, in any order
 let x = (arange(12) - 5.5) * 12.5;
 let a = randn([12, 32]).with_axes([#{ unit: "m", step: 12.5 }, #{ unit: "ms", step: 4 }]);
-let expected = a.fk_filter(2000);
-assert(expected.axes[1].unit == "ms");
+let section = a.fk_filter(2000);
+assert(section.axes[1].unit == "ms");
+for headers in [#{ cdpx: 7, cdpy: 100 + x, offset: 50 }, #{ sx: x }, #{ d2: 12.5 }, #{ offset: 100 + x }] {
+    assert_close(traces(a, #{ headers: headers }).fk_filter(2000).data, section, 1e-4);
+}
+let expected = concatenate([a[0..6].fk_filter(2000), a[6..].fk_filter(2000)]);
+assert_close(a.with_axes([#{ label: "offset", unit: "m", origin: x[0], step: 12.5 }, a.axes[1]]).fk_filter(2000), expected, 1e-4);
 let along = x.astype("float64");
 for headers in [
     #{ offset: x }, #{ offset: -x }, #{ offset: abs(x) },
     #{ sx: 5e5, sy: 6e6, gx: 5e5 + 0.6 * along, gy: 6e6 - 0.8 * along },
     #{ offset: abs(x), gx: 900, sx: 900 + x },
-    #{ cdpx: 7, cdpy: 100 + x, offset: 50 }, #{ sx: x }, #{ d2: 12.5 },
 ] {
-    assert_close(traces(a, #{ headers: headers }).fk_filter(2000).data, expected, 1e-5);
+    assert_close(traces(a, #{ headers: headers }).fk_filter(2000).data, expected, 1e-4);
 }
 let order = [3, 0, 11, 7, 1, 2, 9, 4, 10, 5, 8, 6];
 let shuffled = traces(a, #{ headers: #{ offset: x } })[order].fk_filter(2000);

@@ -1,131 +1,29 @@
-//! Each lane of a vector solves one column's equations. A task takes a strip of columns down all the traces.
+//! Each lane of a vector solves one column's equations, window after window.
 
-use ndarray::{ArrayView2, ArrayView3, ArrayViewMut2, ArrayViewMut3, Axis};
-use num_complex::Complex32;
-use rayon::prelude::*;
+use super::{MOST_ORDER, Plan};
+use crate::runtime::simd::Lanes;
+use crate::seismic::across::columns::{
+    ColumnWork, Pair, add, add_conjugate_product, add_product, normalise, scale, subtract,
+};
 
-use super::{MOST_ORDER, Plan, SILENT};
-use crate::array::{Array, blank, elements};
-use crate::error::Result;
-use crate::runtime::Runtime;
-use crate::runtime::simd::{Kernel, Lanes, Vectors};
-
-/// The lanes of the widest vector.
-const STRIP: usize = 16;
-
-/// Real and imaginary parts.
-type Pair<S> = [<S as pulp::Simd>::f32s; 2];
-
-impl Plan {
-    pub(super) fn on_cpu(self, runtime: &Runtime, spectra: &Array) -> Result<Array> {
-        let (shape, vectors) = ([0, 1, 2].map(|axis| spectra.shape()[axis]), Vectors::widest());
-        let (spectra, mut predicted) = (spectra.host::<Complex32>(runtime)?, blank(runtime, &shape)?);
-        let input = ArrayView3::from_shape(shape, elements(&spectra)).expect("it has that shape");
-        let mut output = ArrayViewMut3::from_shape(shape, &mut predicted[..]).expect("it has that shape");
-        let mut strips = Vec::new();
-        for (mut input, mut output) in input.into_outer_iter().zip(output.outer_iter_mut()) {
-            while input.ncols() > 0 {
-                let width = STRIP.min(input.ncols());
-                let (from, onto) = (input.split_at(Axis(1), width), output.split_at(Axis(1), width));
-                strips.push(Strip { plan: self, input: from.0, output: onto.0 });
-                (input, output) = (from.1, onto.1);
-            }
-        }
-        runtime.parallel(|| {
-            strips
-                .into_par_iter()
-                .try_for_each(|strip| runtime.check_interrupt().map(|()| vectors.run(strip)))
-        })?;
-        Array::from_shape(&shape, predicted)
-    }
-}
-
-struct Strip<'a> {
-    plan: Plan,
-    input: ArrayView2<'a, Complex32>,
-    output: ArrayViewMut2<'a, Complex32>,
-}
-
-impl Kernel for Strip<'_> {
+impl ColumnWork for Plan {
     #[inline(always)]
-    fn run<S: Lanes>(mut self, simd: S) {
-        let (plan, zero) = (self.plan, [simd.splat_f32s(0.0); 2]);
-        let (mut x, mut scaled) = (vec![zero; plan.traces], vec![zero; plan.width]);
-        let mut sums = vec![zero; (plan.order + 1) * (plan.order + 1)];
-        let mut factor = vec![zero; (plan.order + 1) * plan.order];
-        let (mut re, mut im) = ([0.0; STRIP], [0.0; STRIP]);
-        for first in (0..self.input.ncols()).step_by(S::COUNT) {
-            for (pair, row) in x.iter_mut().zip(self.input.rows()) {
-                let row = &row.to_slice().expect("a strip's rows are contiguous")[first..];
-                for ((re, im), value) in re.iter_mut().zip(&mut im).zip(row) {
-                    (*re, *im) = (value.re, value.im);
-                }
-                *pair = [simd.load(&re), simd.load(&im)];
-            }
-            let mut filters = [[zero; MOST_ORDER]; 2];
-            for window in 0..plan.windows() {
-                let start = (window * plan.hop).saturating_sub(plan.hop).min(plan.traces - plan.width);
-                normalise(simd, &x[start..][..plan.width], &mut scaled);
-                correlate(simd, plan.order, &scaled, &mut sums);
-                filters[0] = filters[1];
-                solve(simd, plan, &sums, &mut factor, &mut filters[1]);
-                for trace in window.saturating_sub(1) * plan.hop..plan.traces.min(window * plan.hop) {
-                    let pair = predict(simd, plan, &filters, &x, trace);
-                    simd.store(&mut re, pair[0]);
-                    simd.store(&mut im, pair[1]);
-                    let row = self.output.row_mut(trace).into_slice().expect("a strip's rows are contiguous");
-                    for ((value, re), im) in row[first..].iter_mut().zip(&re[..S::COUNT]).zip(&im) {
-                        *value = Complex32::new(*re, *im);
-                    }
-                }
+    fn fill<S: Lanes>(self, simd: S, x: &[Pair<S>], y: &mut [Pair<S>]) {
+        let (order, zero) = (self.order, [simd.splat_f32s(0.0); 2]);
+        let mut room = vec![zero; self.width + (order + 1) * (2 * order + 1)];
+        let (scaled, room) = room.split_at_mut(self.width);
+        let (sums, factor) = room.split_at_mut((order + 1) * (order + 1));
+        let mut filters = [[zero; MOST_ORDER]; 2];
+        for window in 0..self.windows() {
+            let first = window.saturating_sub(1) * self.hop;
+            normalise(simd, &x[first.min(self.traces - self.width)..][..self.width], scaled);
+            correlate(simd, order, scaled, sums);
+            filters[0] = filters[1];
+            solve(simd, self, sums, factor, &mut filters[1]);
+            for (trace, value) in y.iter_mut().enumerate().take(window * self.hop).skip(first) {
+                *value = predict(simd, self, &filters, x, trace);
             }
         }
-    }
-}
-
-/// `sum + a b`
-#[inline(always)]
-fn add_product<S: Lanes>(simd: S, sum: Pair<S>, a: Pair<S>, b: Pair<S>) -> Pair<S> {
-    [
-        simd.negate_mul_add_f32s(a[1], b[1], simd.mul_add_f32s(a[0], b[0], sum[0])),
-        simd.mul_add_f32s(a[1], b[0], simd.mul_add_f32s(a[0], b[1], sum[1])),
-    ]
-}
-
-/// `sum + conj(a) b`
-#[inline(always)]
-fn add_conjugate_product<S: Lanes>(simd: S, sum: Pair<S>, a: Pair<S>, b: Pair<S>) -> Pair<S> {
-    [
-        simd.mul_add_f32s(a[1], b[1], simd.mul_add_f32s(a[0], b[0], sum[0])),
-        simd.negate_mul_add_f32s(a[1], b[0], simd.mul_add_f32s(a[0], b[1], sum[1])),
-    ]
-}
-
-#[inline(always)]
-fn scale<S: Lanes>(simd: S, a: Pair<S>, by: S::f32s) -> Pair<S> {
-    [simd.mul_f32s(a[0], by), simd.mul_f32s(a[1], by)]
-}
-
-#[inline(always)]
-fn add<S: Lanes>(simd: S, a: Pair<S>, b: Pair<S>) -> Pair<S> {
-    [simd.add_f32s(a[0], b[0]), simd.add_f32s(a[1], b[1])]
-}
-
-#[inline(always)]
-fn subtract<S: Lanes>(simd: S, a: Pair<S>, b: Pair<S>) -> Pair<S> {
-    [simd.sub_f32s(a[0], b[0]), simd.sub_f32s(a[1], b[1])]
-}
-
-/// Brings a window's peak to 1, so that its squares neither overflow nor vanish.
-#[inline(always)]
-fn normalise<S: Lanes>(simd: S, x: &[Pair<S>], scaled: &mut [Pair<S>]) {
-    let mut peak = simd.splat_f32s(SILENT);
-    for value in x {
-        peak = simd.max_f32s(peak, simd.max_f32s(simd.abs_f32s(value[0]), simd.abs_f32s(value[1])));
-    }
-    let gain = simd.div_f32s(simd.splat_f32s(1.0), peak);
-    for (scaled, value) in scaled.iter_mut().zip(x) {
-        *scaled = scale(simd, *value, gain);
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Plan, SILENT};
+use super::Plan;
 use crate::array::{Array, DType};
 use crate::error::{Error, Result};
 use crate::runtime::Runtime;
 use crate::runtime::gpu::{Gpu, grid};
+use crate::seismic::across::SILENT;
 
 const THREADS: usize = 128;
 /// Products in one dispatch, which a weak GPU does in a fraction of a second.
@@ -23,7 +24,10 @@ impl Plan {
         }
         let compile = |stage: &str, inputs: usize, body: &str| {
             let source = || {
-                let shared = include_str!("../../../../shaders/fx.wgsl");
+                let shared = concat!(
+                    include_str!("../../../../shaders/complex.wgsl"),
+                    include_str!("../../../../shaders/fx.wgsl")
+                );
                 format!(
                     "const ORDER = {order}u;\nconst THREADS = {THREADS}u;\nconst SILENT = {SILENT:e};\n{shared}\n{body}"
                 )

@@ -6,6 +6,7 @@ mod gpu;
 
 use std::f64::consts::PI;
 
+use super::columns::map_columns;
 use super::{check_across, check_one_line, combine, map_gathers_of, plain};
 use crate::array::{self, Array, BinaryOp::*, DType, Work};
 use crate::error::{Result, bail};
@@ -19,8 +20,6 @@ const MOST_ORDER: usize = 12;
 const LEAST_PREWHITENING: f64 = 1e-4;
 const USUAL_SAMPLES: usize = 128;
 const FEWEST_SAMPLES: usize = 8;
-/// A window whose values are all smaller than this is silent.
-const SILENT: f32 = 1e-30;
 
 #[derive(Clone, Copy)]
 pub struct Prediction {
@@ -73,9 +72,7 @@ impl Prediction {
         let half = self.half_window(data)?;
         let filter = |x: Array| self.filter(runtime, &plain(x)?, half);
         match data {
-            Data::Array(array) => {
-                map_gathers_of(runtime, &array.astype(runtime, DType::Float32)?, filter).map(Data::Array)
-            }
+            Data::Array(array) => map_gathers_of(runtime, array, filter).map(Data::Array),
             Data::Traces(traces) => {
                 check_one_line(runtime, traces, "fx_deconvolve()")?;
                 let hop = width.min(len) / 2;
@@ -168,7 +165,7 @@ impl Plan {
                 flops,
             },
             |gpu| self.on_gpu(runtime, gpu, spectra),
-            || self.on_cpu(runtime, spectra),
+            || map_columns(runtime, spectra, self.traces, self),
         )
     }
 }

@@ -1,0 +1,9 @@
+// Complex numbers as (real, imaginary).
+
+fn conjugate(a: vec2f) -> vec2f {
+    return vec2f(a.x, -a.y);
+}
+
+fn times(a: vec2f, b: vec2f) -> vec2f {
+    return vec2f(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
