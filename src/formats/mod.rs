@@ -4,6 +4,7 @@ mod binary;
 mod delays;
 mod npy;
 mod options;
+pub mod picks;
 mod raw;
 mod record;
 mod rsf;

@@ -140,7 +140,7 @@ impl Format {
     ];
 
     /// The format that was asked for, or else the extension's.
-    fn of(path: &Path, asked: Option<Self>) -> Result<Self> {
+    pub(super) fn of(path: &Path, asked: Option<Self>) -> Result<Self> {
         let by_extension = || path.extension()?.to_str()?.parse().ok();
         asked.or_else(by_extension).ok_or_else(|| {
             Error::new(format!("cannot tell the format of {} from its extension", path.display())).hint(

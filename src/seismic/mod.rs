@@ -9,6 +9,7 @@ pub mod deconvolve;
 mod durations;
 pub mod editing;
 pub mod migrate;
+pub mod moveout;
 pub mod resample;
 pub mod stack;
 pub mod synthetic;

@@ -7,9 +7,9 @@ mod write;
 
 use csv::StringRecord;
 
-pub use numbers::Decimal;
-pub use rows::Delimiter;
-pub use start::Column;
+pub use numbers::{Decimal, Numbers, is_missing, is_number, starts_as_number};
+pub use rows::{Delimiter, Row, split, without_comments};
+pub use start::{Column, Start};
 pub use write::write;
 
 use super::ReadOptions;
@@ -19,9 +19,6 @@ use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::files::SharedFile;
 use crate::runtime::units::counted;
-use numbers::{Numbers, is_missing};
-use rows::Row;
-use start::Start;
 
 /// Bytes of memory for each of a file: its text up to three times, and a float64 for each one-digit cell.
 const EXPANSION: f64 = 7.0;

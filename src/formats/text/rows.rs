@@ -1,5 +1,6 @@
 //! A table's text as rows of cells.
 
+use std::path::Path;
 use std::str::FromStr;
 
 use csv::StringRecord;
@@ -25,7 +26,7 @@ impl Delimiter {
     pub const SEMICOLON: Self = Self(b';');
 
     /// The delimiter of the lines that are mostly numbers.
-    pub(super) fn of(text: &str, decimal: Option<Decimal>) -> Self {
+    pub fn of(text: &str, decimal: Option<Decimal>) -> Self {
         let share_of_numbers = |line: &str| {
             let words = line.split([',', ';', '|', '\t', ' ', '"']).filter(|word| !word.is_empty());
             words.clone().filter(|word| starts_as_number(word)).count() as f64 / words.count() as f64
@@ -54,6 +55,19 @@ impl Delimiter {
             _ if is_tabbed => Self::TAB,
             _ => Self::SPACES,
         }
+    }
+
+    /// The one to write with.
+    pub fn for_file(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("csv") => Self::COMMA,
+            Some("tsv") => Self::TAB,
+            _ => Self::SPACES,
+        }
+    }
+
+    pub fn mark(self) -> char {
+        self.0.into()
     }
 
     pub(super) fn name(self) -> String {

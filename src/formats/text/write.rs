@@ -23,12 +23,7 @@ pub fn write(runtime: &Runtime, data: &Data, path: &Path, options: &WriteOptions
     if let Some(names) = options.header.as_ref().filter(|names| names.len() != width) {
         bail!("`header` lists {} for {}", counted(names.len(), "name"), counted(width, "column"));
     }
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let delimiter = options.delimiter.unwrap_or(match extension.to_str() {
-        Some("csv") => Delimiter::COMMA,
-        Some("tsv") => Delimiter::TAB,
-        _ => Delimiter::SPACES,
-    });
+    let delimiter = options.delimiter.unwrap_or(Delimiter::for_file(path));
     runtime.create(path, |file| {
         if let Some(names) = &options.header {
             heading(file, names, delimiter).map_err(|cause| Error::io("write", path, cause))?;

@@ -47,7 +47,7 @@ pub const TOPIC: Topic = Topic {
         },
         Function {
             signature: "write(value, path)",
-            doc: "Writes traces, an array or a number. The file appears whole or not at all, and may be one that is being read.",
+            doc: "Writes traces, an array, a number or picks. The file appears whole or not at all, and may be one that is being read.",
             options: &[
                 FORMAT,
                 ["endian", "`\"big\"` for SEG-Y and SU, else `\"little\"`", "the byte order"],
@@ -118,6 +118,9 @@ fn header_place(name: &str, place: Argument) -> Result<HeaderPlace> {
 
 fn write(call: &mut Call) -> Result<Dynamic> {
     let (value, path) = (call.next(), call.next());
+    if let Some(picks) = value.get() {
+        return super::picks::write(call, &picks, &path.path()?);
+    }
     let is_number = number(&value.value).is_some() || value.value.is_bool();
     let data = if is_number { Data::Array(value.array(call.runtime)?) } else { value.data(call.runtime)? };
     let path = path.path()?;

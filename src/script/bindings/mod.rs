@@ -24,6 +24,7 @@ mod signal;
 mod spatial;
 mod synthetic;
 mod traces;
+mod velocity;
 
 use std::sync::Arc;
 
@@ -35,6 +36,7 @@ use super::interpreter::Host;
 pub const TOPICS: &[Topic] = &[
     migration::TOPIC,
     synthetic::TOPIC,
+    velocity::TOPIC,
     picks::TOPIC,
     spatial::TOPIC,
     files::TOPIC,

@@ -1,11 +1,13 @@
 //! Velocity picks as a script's value.
 
 use std::any::TypeId;
+use std::path::Path;
 
 use rhai::{Dynamic, ImmutableString, Module};
 
 use crate::array::{Array, Selection};
 use crate::error::{Result, bail};
+use crate::formats;
 use crate::runtime::Runtime;
 use crate::script::arguments::{Argument, number};
 use crate::script::catalogue::{
@@ -26,17 +28,43 @@ pub const TOPIC: Topic = Topic {
             ))
         },
     }],
-    functions: &[Function {
-        signature: "picks(columns)",
-        doc: "Picks of RMS velocity, from a map of columns: `time` in seconds and `velocity`, and for more than one \
+    functions: &[
+        Function {
+            signature: "picks(columns)",
+            doc: "Picks of RMS velocity, from a map of columns: `time` in seconds and `velocity`, and for more than one \
               place `cdp`, or `iline` and `xline`. `p[\"time\"]` reads or sets a column, and `p[mask]` selects picks. \
               See [velocity](velocity.md).",
-        example: r#"let p = picks(#{ cdp: [1, 1, 90], time: [0.4, 2, 0.5], velocity: [1600, 2500, 1700] });
+            example: r#"let p = picks(#{ cdp: [1, 1, 90], time: [0.4, 2, 0.5], velocity: [1600, 2500, 1700] });
             p["velocity"] *= 1.1;
             assert_close(p[p["cdp"] == 1]["velocity"], [1760, 2750]);"#,
-        body: picks,
-        ..Function::PLAIN
-    }],
+            body: picks,
+            ..Function::PLAIN
+        },
+        Function {
+            signature: "read_velocity(path)",
+            doc: "Picks from a table of `cdp time velocity`, `iline xline time velocity` or `time velocity`, named in any \
+              order or unnamed in that order; or from Seismic Unix's `cdp= tnmo= vnmo=`. `write` saves picks.",
+            options: &[
+                [
+                    "time_unit",
+                    "the column's, or `\"s\"`",
+                    "`\"s\"`, `\"ms\"`, `\"us\"`, `\"ns\"` or `\"ps\"`",
+                ],
+                [
+                    "velocity_unit",
+                    "the column's, or the data's length a second",
+                    "`\"m/s\"`, `\"km/s\"`, `\"ft/s\"`, `\"kft/s\"`, `\"m/us\"`, `\"cm/ns\"` or `\"m/ns\"`",
+                ],
+                ["delimiter", "from the file", "the character between cells; a space stands for any blanks"],
+                ["decimal", "from the file", "the decimal mark, `\".\"` or `\",\"`"],
+                ["skiprows", "0", "lines to pass over before the table"],
+            ],
+            example: r#"picks(#{ time: [0.4, 2], velocity: [1600, 2500] }).write("picks.txt");
+            assert_close(read_velocity("picks.txt")["velocity"], [1600, 2500]);"#,
+            body: read_velocity,
+            ..Function::PLAIN
+        },
+    ],
 };
 
 impl Argument {
@@ -67,6 +95,29 @@ fn picks(call: &mut Call) -> Result<Dynamic> {
     let columns =
         call.next().entries()?.into_iter().map(|(name, values)| Ok((name, values.array(call.runtime)?)));
     from_columns(call.runtime, columns.collect::<Result<_>>()?).map(Dynamic::from)
+}
+
+fn read_velocity(call: &mut Call) -> Result<Dynamic> {
+    let (path, given) = (call.next().path()?, &mut call.options);
+    let options = formats::picks::Options {
+        time_unit: given.get("time_unit", Argument::choice)?,
+        velocity_unit: given.get("velocity_unit", Argument::choice)?,
+        delimiter: given.get("delimiter", Argument::choice)?,
+        decimal: given.get("decimal", Argument::choice)?,
+        skiprows: given.get("skiprows", Argument::count)?.unwrap_or(0),
+    };
+    formats::picks::read(call.runtime, &path, &options).map(Dynamic::from)
+}
+
+/// The part of `write` that is for picks.
+pub fn write(call: &mut Call, picks: &Picks, path: &Path) -> Result<Dynamic> {
+    for name in ["endian", "dtype", "delimiter", "header"] {
+        if call.options.get(name, Ok)?.is_some() {
+            bail!("`{name}` does not apply to picks"; hint: "a name that ends in .csv gives commas, and .tsv tabs");
+        }
+    }
+    let format = call.options.get("format", Argument::choice)?;
+    formats::picks::write(call.runtime, picks, path, format).map(Dynamic::from)
 }
 
 fn columns(picks: &Picks) -> Result<Vec<(String, Array)>> {

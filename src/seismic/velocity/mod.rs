@@ -1,8 +1,10 @@
 //! RMS velocity against two-way time, in each form that a script may give it.
 
+mod field;
 mod locator;
 mod picks;
 
+pub use field::{Block, Field, length_unit, time_sampling};
 pub use picks::{Function, Keys, Pick, Picks};
 
 use crate::array::{Array, Axis};
