@@ -20,7 +20,10 @@ pub fn width() -> usize {
 pub fn page(session: &Session, name: Option<&str>) -> Result<String, Diagnostic> {
     let interpreter = session.interpreter();
     match name {
-        Some(name) => interpreter.help(name, width()),
+        Some(name) => {
+            session.runtime.allow_reading(name.split("::").next().unwrap_or(name).as_ref());
+            interpreter.help(name, width())
+        }
         None => Ok(interpreter.contents(width())
             + "\n\n`undula doc NAME` explains a function, a topic, or a recipe by its name or file."),
     }

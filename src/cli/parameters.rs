@@ -5,22 +5,27 @@ use std::ffi::OsString;
 use clap::{Arg, ArgAction, Args, Command};
 
 use super::line::Host;
-use crate::script::{Parameter, Script, Setting};
+use crate::script::{Parameter, Setting};
 
 /// Gives the script's parameters their values from `words`. `--help` comes back as clap's error.
 /// Returns the texts that the user typed, which a sandbox allows as paths.
-pub fn set(script: &mut Script, usage: &str, words: &[OsString]) -> Result<Vec<String>, clap::Error> {
-    let required = script.parameters.iter().filter(|parameter| parameter.value.is_none());
+pub fn set(
+    parameters: &mut [Parameter],
+    doc: &str,
+    usage: &str,
+    words: &[OsString],
+) -> Result<Vec<String>, clap::Error> {
+    let required = parameters.iter().filter(|parameter| parameter.value.is_none());
     let required: String = required.map(|parameter| format!(" --{} <TEXT>", parameter.name)).collect();
     let command = Command::new("undula")
         .no_binary_name(true)
         .args_override_self(true)
         .override_usage(format!("{usage}{required} [--PARAMETER VALUE]..."))
-        .args(script.parameters.iter().map(flag));
+        .args(parameters.iter().map(flag));
     // The host flags have been read already, and are here for the help and for suggestions.
-    let matches = Host::augment_args(command).about(script.doc()).try_get_matches_from(words)?;
+    let matches = Host::augment_args(command).about(doc.to_owned()).try_get_matches_from(words)?;
     let mut typed = Vec::new();
-    for parameter in &mut script.parameters {
+    for parameter in parameters {
         if let Some(value) = matches.get_one::<Setting>(&parameter.name) {
             parameter.value = Some(value.clone());
             if let Setting::Text(text) = value {

@@ -74,12 +74,13 @@ impl Session {
         usage: &str,
         words: &[OsString],
     ) -> Result<Script, Stop> {
-        let mut script = interpreter.compile(source)?;
-        let typed = parameters::set(&mut script, usage, words).map_err(Stop::Clap)?;
-        if self.runtime.is_confined() {
-            typed.iter().for_each(|text| self.runtime.allow(text.as_ref()));
-        }
-        Ok(script)
+        interpreter.compile_with(source, |doc, parameters| {
+            let typed = parameters::set(parameters, doc, usage, words).map_err(Stop::Clap)?;
+            if self.runtime.is_confined() {
+                typed.iter().for_each(|text| self.runtime.allow(text.as_ref()));
+            }
+            Ok(())
+        })
     }
 
     /// Gives the script's last value, unless the line asks for the REPL to follow it.

@@ -54,11 +54,6 @@ pub struct Script {
 }
 
 impl Script {
-    /// The script's `//!` comment.
-    pub fn doc(&self) -> String {
-        self.parsed.doc()
-    }
-
     /// From names and values as they are typed.
     pub fn set_parameters(&mut self, given: &[(&str, &str)]) -> Result<()> {
         for &(name, text) in given {
@@ -128,11 +123,22 @@ impl Interpreter {
 
     /// Reads the script and what it imports. Nothing runs, and nothing is defined.
     pub fn compile(&mut self, source: &Source) -> Result<Script, Diagnostic> {
+        self.compile_with(source, |_, _| Ok(()))
+    }
+
+    /// `configure` gets the `//!` comment and the parameters before any import is read, as they may say where from.
+    pub fn compile_with<E: From<Diagnostic>>(
+        &mut self,
+        source: &Source,
+        configure: impl FnOnce(&str, &mut [Parameter]) -> Result<(), E>,
+    ) -> Result<Script, E> {
         let parsed = self.compiler.parse(source)?;
-        let imports = self.compiler.imports_of(&parsed)?;
         let earlier = self.definitions().map(|(_, definition)| definition);
         let earlier = earlier.filter(|old| !parsed.definitions.iter().any(|new| new.replaces(old)));
         let own: Vec<Definition> = earlier.chain(&parsed.definitions).cloned().collect();
+        let mut parameters = parameters::of(&parsed, &own)?;
+        configure(&parsed.doc(), &mut parameters)?;
+        let imports = self.compiler.imports_of(&parsed)?;
         let names = Names {
             file: MAIN,
             own: &own,
@@ -142,7 +148,7 @@ impl Interpreter {
         };
         let linked = self.compiler.link(&parsed, &names)?;
         Ok(Script {
-            parameters: parameters::of(&parsed, &own)?,
+            parameters,
             preamble: String::new(),
             parsed,
             imports,

@@ -81,6 +81,13 @@ Example
 }
 
 #[test]
+fn a_built_in_does_not_hide_an_installed_recipe() {
+    let folder = Folder::with_files(&[("theirs/fft.rhai", "//! A slow transform.")]);
+    folder.run_line("recipe add theirs/fft.rhai").succeeds();
+    shows(folder.run_line("doc fft"), &["fft(array, [options])", "A slow transform."]);
+}
+
+#[test]
 fn a_name_with_no_page_leads_to_one() {
     doc("migrte").fails(1, "did you mean `migrate`?");
     doc("aperture").fails(1, "these mention it: migrate");

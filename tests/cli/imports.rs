@@ -186,6 +186,9 @@ fn a_sandboxed_script_imports_only_from_its_working_directory() {
         let mut command = folder.command(&["eval", &format!("import \"{path}\";"), flag]);
         command.current_dir(folder.path("work")).output().unwrap().into()
     };
+    let typed = r#"param("library", ""); import "../secret";"#;
+    let mut command = folder.command(&["eval", typed, "--sandbox", "--library", "../secret.rhai"]);
+    Run::from(command.current_dir(folder.path("work")).output().unwrap()).prints("secret");
     import("near", "--sandbox").prints("near");
     import("link", "--no-sandbox").prints("secret");
     for path in ["../secret", "../missing", "link", folder.path("secret").to_str().unwrap()] {

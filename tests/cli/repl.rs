@@ -120,8 +120,10 @@ fn an_entry_goes_on_until_it_is_whole() {
     repl.press(&format!("let lost = [\r{CTRL_C}"));
     repl.shows("lost", &["unknown variable"]);
     // Lines that are typed ahead all arrive.
+    let last = Repl::prompts(&repl.0) + 3;
     repl.0.send("let b = 20\rlet c = b + 1\rc * 1000\r");
-    repl.0.wait_for("21000");
+    repl.wait_for_prompt(last);
+    assert!(repl.0.screen().contains("21000"));
     repl.leave();
 }
 

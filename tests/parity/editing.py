@@ -6,11 +6,10 @@ import numpy as np
 from harness import Case, noise
 
 DT, T0 = 0.004, -0.1
-AXES = f'[#{{ label: "offset", origin: -400, step: 100 }}, #{{ unit: "ms", origin: {1e3 * T0}, step: {1e3 * DT} }}]'
-FORMS = {
-    "x.with_axes(" + AXES + ").{}": "",
-    f"traces(x, #{{ dt: {DT}, t0: {T0}, headers: #{{ offset: arange(-400, 900, 100) }} }}).{{}}": ".data",
-}
+AXES = '[#{ label: "offset", origin: -400, step: 100 }, #{ unit: "ms", origin: -100, step: 4 }]'
+HEADERS = "#{ offset: arange(-400, 900, 100) }"
+# What goes before a step and after it.
+FORMS = {f"x.with_axes({AXES}).": "", f"traces(x, #{{ dt: {DT}, t0: {T0}, headers: {HEADERS} }}).": ".data"}
 
 
 def shifted(rows: int, count: int) -> Iterator[Case]:
@@ -47,9 +46,7 @@ def cases() -> Iterator[Case]:
     }
     for form, ending in FORMS.items():
         for step, expected in steps.items():
-            yield Case(
-                form.removesuffix("{}") + step + ending, expected, x=x, tolerance=1e-5, dtype="float32"
-            )
+            yield Case(form + step + ending, expected, x=x, tolerance=1e-5, dtype="float32")
     yield from shifted(9, 203)
 
     muted = x * (times > edge)

@@ -188,6 +188,10 @@ fn not_found(runtime: &Runtime, folder: &Path, name: &str, beside: &Path) -> Err
         neighbours.map(|it| it.display().to_string()).chain(recipes::names(folder)).collect();
     error.hint(match nearest(name, known.iter().map(String::as_str)) {
         Some(near) => format!("did you mean `{near}`?"),
+        None if recipes::holding(folder).is_some() => {
+            "an installed recipe imports only its own files, and the recipes that its own undula.toml lists"
+                .into()
+        }
         None => {
             "a path starts from the importing file's folder, and `undula recipe add` installs a recipe".into()
         }

@@ -48,8 +48,10 @@ impl Interpreter {
             let doc = wrap(&plain(property.doc), "  ", 2, width);
             pages.push(format!(".{bare}, a property of {}\n\n{doc}", property.owner.kind));
         }
-        if pages.is_empty() {
-            pages = self.recipe_pages(name, width)?;
+        // A new built-in must not hide the recipe that has its name.
+        let is_imported = self.imports.iter().any(|import| import.label() == name);
+        if pages.is_empty() || is_imported || recipes::names(Path::new(".")).iter().any(|it| it == name) {
+            pages.extend(self.recipe_pages(name, width)?);
         }
         if pages.is_empty() {
             let is_topic =
