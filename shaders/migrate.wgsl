@@ -1,5 +1,6 @@
 // Kirchhoff summation: image(tau) += taper * bank(t), with t = sqrt(tau^2/4 + s^2 ds^2) + sqrt(tau^2/4 + s^2 dr^2),
-// where s is the slowness, and ds and dr are the distances to the source and the receiver.
+// where s is the slowness, and ds and dr are the distances to the source and the receiver. Curved rays shorten
+// those two (seismic/migrate/rays.rs).
 //
 // The image is [column, time], in tiles of 64 columns and groups of 16 samples (seismic/migrate/slab.rs).
 // A workgroup takes one group of one tile. Each thread keeps a column's 16 samples in registers, and neighbouring
@@ -34,6 +35,12 @@ struct Span {
     @size(64) smooth_groups: u32,
 }
 
+// Mirrors `Bends` in seismic/migrate/slab.rs.
+struct Bends {
+    loss: array<vec4f, 4>,
+    knee2: array<vec4f, 4>,
+}
+
 @group(0) @binding(1) var<storage, read> banks: array<vec4u>;
 @group(0) @binding(2) var<storage, read> spreads: array<Spread>;
 @group(0) @binding(3) var<storage, read> positions: array<vec2f>;
@@ -41,8 +48,10 @@ struct Span {
 @group(0) @binding(5) var<storage, read> groups: array<Group>;
 @group(0) @binding(6) var<storage, read> spans: array<Span>;
 @group(0) @binding(7) var<storage, read_write> image: array<vec4f>;
+@group(0) @binding(8) var<storage, read> bends: array<Bends>;
 
 override MUTED: bool;
+override CURVED: bool;
 
 const TILE = 64u;
 const GROUP = 16u;
@@ -64,6 +73,8 @@ struct Quad {
     slowness2: vec4f,
     taper_rate: vec4f,
     offset_limit: vec4f,
+    loss: vec4f,
+    knee2: vec4f,
 }
 
 // One trace as a thread's column sees it.
@@ -89,27 +100,49 @@ fn load_quad(table: u32, group: u32, quad: u32) -> Quad {
     // Without `abs`, a compiler factors the scale out and multiplies by it again for every contribution.
     let slowness2 = abs(values.slowness2[quad] * per_trace2);
     let vertical2 = abs((0.25 * tau * tau + TINY) * per_trace2);
-    return Quad(vertical2, slowness2, values.taper_rate[quad], values.offset_limit[quad]);
+    var loaded = Quad(vertical2, slowness2, values.taper_rate[quad], values.offset_limit[quad], vec4f(), vec4f());
+    if CURVED {
+        loaded.loss = bends[table].loss[quad];
+        loaded.knee2 = bends[table].knee2[quad];
+    }
+    return loaded;
+}
+
+// The squares of the straight legs that take as long as the rays do.
+fn shortened(legs2: vec4f, loss: vec4f, knee2: vec4f) -> vec4f {
+    if CURVED {
+        return legs2 - loss * legs2 * (legs2 / (legs2 + knee2));
+    }
+    return legs2;
+}
+
+fn knot_legs2(quad: Quad, lane: u32, legs2: vec2f) -> vec2f {
+    return shortened(legs2.xyxy, vec4f(quad.loss[lane]), vec4f(quad.knee2[lane])).xy;
 }
 
 // The squared slope of the operator, in samples a bin along the steeper axis.
-fn slope2(vertical2: f32, slowness2: f32, legs2: vec2f, bins: vec4f) -> f32 {
-    let per_time = inverseSqrt(fma(vec2f(slowness2), legs2, vec2f(vertical2)));
+fn slope2(quad: Quad, lane: u32, legs2: vec2f, bins: vec4f) -> f32 {
+    let slowness2 = quad.slowness2[lane];
+    var per_time = inverseSqrt(fma(vec2f(slowness2), knot_legs2(quad, lane, legs2), vec2f(quad.vertical2[lane])));
+    if CURVED {
+        let turn = legs2 / (legs2 + quad.knee2[lane]);
+        per_time *= 1.0 - quad.loss[lane] * turn * (2.0 - turn);
+    }
     let slopes = abs(bins.xy * per_time.x + bins.zw * per_time.y);
     let slope = slowness2 * max(slopes.x, slopes.y);
     return slope * slope;
 }
 
-fn place_at(vertical2: f32, slowness2: f32, legs2: vec2f) -> f32 {
-    let times2 = fma(vec2f(slowness2), legs2, vec2f(vertical2));
+fn place_at(quad: Quad, lane: u32, legs2: vec2f) -> f32 {
+    let times2 = fma(vec2f(quad.slowness2[lane]), knot_legs2(quad, lane, legs2), vec2f(quad.vertical2[lane]));
     let per_time = inverseSqrt(times2);
     return fma(times2.x, per_time.x, fma(times2.y, per_time.y, batch.shift));
 }
 
 fn fit_parabola(quads: array<Quad, 4>, legs2: vec2f) -> vec3f {
-    let first = place_at(quads[0].vertical2.x, quads[0].slowness2.x, legs2);
-    let to_middle = (place_at(quads[2].vertical2.x, quads[2].slowness2.x, legs2) - first) / 8.0;
-    let to_last = (place_at(quads[3].vertical2.w, quads[3].slowness2.w, legs2) - first) / 15.0;
+    let first = place_at(quads[0], 0u, legs2);
+    let to_middle = (place_at(quads[2], 0u, legs2) - first) / 8.0;
+    let to_last = (place_at(quads[3], 3u, legs2) - first) / 15.0;
     return vec3f(first, to_middle, (to_last - to_middle) / 7.0);
 }
 
@@ -118,8 +151,8 @@ fn trace_path(quads: array<Quad, 4>, legs: vec4f, distance: f32, offset: f32, tr
     let legs2 = vec2f(dot(legs.xy, legs.xy), dot(legs.zw, legs.zw));
     var slopes2 = vec2f();
     if BLENDED {
-        slopes2.x = slope2(quads[0].vertical2.x, quads[0].slowness2.x, legs2, legs * batch.spacing.xyxy);
-        slopes2.y = slope2(quads[3].vertical2.w, quads[3].slowness2.w, legs2, legs * batch.spacing.xyxy);
+        slopes2.x = slope2(quads[0], 0u, legs2, legs * batch.spacing.xyxy);
+        slopes2.y = slope2(quads[3], 3u, legs2, legs * batch.spacing.xyxy);
     }
     // Level l is for a squared slope of 2^l, so it is that number's exponent.
     let exponent = bitcast<u32>(clamp(0.5 * (slopes2.x + slopes2.y), 1.0, batch.top_slope2)) >> 23u;
@@ -145,8 +178,8 @@ fn add(sums: vec4f, quad: Quad, path: Path, first: f32, parabolic: bool, blended
     if parabolic {
         place = saturate(fma(fma(path.parabola.zzzz, k - 8.0, path.parabola.yyyy), k, path.parabola.xxxx));
     } else {
-        let down2 = fma(quad.slowness2, path.legs2.xxxx, quad.vertical2);
-        let up2 = fma(quad.slowness2, path.legs2.yyyy, quad.vertical2);
+        let down2 = fma(quad.slowness2, shortened(path.legs2.xxxx, quad.loss, quad.knee2), quad.vertical2);
+        let up2 = fma(quad.slowness2, shortened(path.legs2.yyyy, quad.loss, quad.knee2), quad.vertical2);
         place = saturate(fma(down2, inverseSqrt(down2), fma(up2, inverseSqrt(up2), vec4f(batch.shift))));
     }
     let rounded = fma(place, vec4f(batch.length_in_ulps), vec4f(path.row));

@@ -14,8 +14,8 @@ macro_rules! scripts {
 }
 
 scripts!(
-    arrays, calls, filters, fourier, gathers, kernels, limits, linear, messages, numbers, ordering, pictures,
-    signal, spatial, traces
+    arrays, calls, filters, fourier, gathers, kernels, limits, linear, messages, migration, numbers,
+    ordering, pictures, signal, spatial, traces
 );
 
 pub fn check(file: &str) {

@@ -8,7 +8,7 @@ use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline};
 
 use super::bank::MARGIN;
 use super::parcel::{Parcel, Spread};
-use super::slab::{Bounds, Group, Slab, Span, TILE};
+use super::slab::{Bends, Bounds, Group, Slab, Span, TILE};
 use super::summation::{Pass, Setup};
 use crate::error::{Error, Result, bail};
 use crate::runtime::DeviceShare;
@@ -65,6 +65,7 @@ struct Buffers {
     tile_bounds: Buffer,
     groups: Buffer,
     spans: Buffer,
+    bends: Buffer,
     image: Buffer,
     bank_bindings: BindGroup,
     sum_bindings: BindGroup,
@@ -89,7 +90,11 @@ impl<'a> Summer<'a> {
     /// Lowers `tiles` to what a slab on this GPU can have.
     pub fn new(setup: &'a Setup<'a>, gpu: &'a Gpu, tiles: &mut usize) -> Result<Self> {
         let Setup { plan, bank, timeline, .. } = setup;
-        let constants = [("BLENDED", f64::from(bank.blended)), ("MUTED", f64::from(plan.has_stretch_mute()))];
+        let constants = [
+            ("BLENDED", f64::from(bank.blended)),
+            ("MUTED", f64::from(plan.has_stretch_mute())),
+            ("CURVED", f64::from(plan.curved)),
+        ];
         // SAFETY: the shaders loop over counts in `Batch` and index within the sizes that `allocate` gives,
         // clamping the row and the entry, which alone depend on the data.
         let pipelines = gpu.guarded(|| unsafe {
@@ -167,11 +172,12 @@ impl<'a> Summer<'a> {
     fn add(&mut self, pass: Pass, parcels: &[Parcel]) -> Result<()> {
         let (runtime, slab, buffers) = (self.setup.runtime, pass.slab, &self.buffers);
         if !std::mem::replace(&mut self.has_slab, true) {
-            let tables: [(_, &[u8]); 4] = [
+            let tables: [(_, &[u8]); 5] = [
                 (&buffers.positions, cast_slice(&slab.positions)),
                 (&buffers.tile_bounds, cast_slice(&slab.tile_bounds)),
                 (&buffers.groups, cast_slice(&slab.groups)),
                 (&buffers.spans, cast_slice(&slab.spans)),
+                (&buffers.bends, cast_slice(&slab.bends)),
             ];
             for (buffer, bytes) in tables {
                 self.gpu.upload(runtime, buffer, bytes)?;
@@ -294,13 +300,15 @@ impl Buffers {
         let tile_bounds = storage(tiles, size_of::<Bounds>());
         let groups = storage(table_rows * timeline.groups, size_of::<Group>());
         let spans = storage(table_rows * timeline.spans(), size_of::<Span>());
+        let bends = storage(if plan.curved { table_rows * timeline.groups } else { 1 }, size_of::<Bends>());
         let image = storage(columns * timeline.length(), 4);
         // Each filter's length, and then its taps.
         let lowpass: Vec<f32> =
             bank.lowpass.iter().flat_map(|taps| [&[taps.len() as f32], &taps[..]].concat()).collect();
         let (lowpass, weights) = (filled(&lowpass)?, filled(&bank.weights)?);
         let bank_bindings = gpu.bind(&pipelines[0], &[&batch, &samples, &lowpass, &weights, &banks]);
-        let sum_buffers = [&batch, &banks, &spreads, &positions, &tile_bounds, &groups, &spans, &image];
+        let sum_buffers =
+            [&batch, &banks, &spreads, &positions, &tile_bounds, &groups, &spans, &image, &bends];
         let sum_bindings = gpu.bind(&pipelines[1], &sum_buffers);
         Ok(Self {
             batch,
@@ -310,6 +318,7 @@ impl Buffers {
             tile_bounds,
             groups,
             spans,
+            bends,
             image,
             bank_bindings,
             sum_bindings,

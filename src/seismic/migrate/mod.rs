@@ -1,11 +1,14 @@
-//! Kirchhoff prestack time migration.
+//! Time migration: Kirchhoff summation of any traces, and Fourier methods for a stack.
 
 mod bank;
 mod cpu;
+mod fourier;
 mod gpu;
+mod layering;
 mod options;
 mod parcel;
 mod plan;
+mod rays;
 mod section;
 mod slab;
 mod summation;
@@ -14,9 +17,10 @@ mod tests;
 
 use std::time::Instant;
 
-pub use options::{Grid, Operator, Options, Velocity};
+pub use options::{Grid, Method, Operator, Options};
 pub use section::{metres_in, migrate_array};
 
+use super::velocity::Velocity;
 use crate::error::Result;
 use crate::runtime::Runtime;
 use crate::traces::Traces;
@@ -31,6 +35,10 @@ const GUESSED_COLUMNS: f64 = 200.0;
 /// Image traces, ordered by first grid index, then second, then offset class.
 pub fn migrate(runtime: &Runtime, data: &Traces, velocity: &Velocity, options: &Options) -> Result<Traces> {
     let start = Instant::now();
+    if options.method != Method::Kirchhoff {
+        let plan = Plan::new(runtime, data, velocity, options)?;
+        return plan.image_traces(data, fourier::migrate(runtime, data, &plan, options, start)?);
+    }
     let cpu_seconds = |contributions: f64| contributions / (THREAD_RATE * runtime.threads() as f64);
     let guess = data.len() as f64 * data.sampling().count as f64 * GUESSED_COLUMNS;
     let plan =

@@ -1,9 +1,8 @@
 //! What the user asks of a migration. The plan checks every value.
 
-use crate::array::Array;
-
 #[derive(Clone, Debug)]
 pub struct Options {
+    pub method: Method,
     /// By default, the data's own bins.
     pub grid: Option<Grid>,
     /// The spacing of the data's midpoints along each axis; one number serves for both.
@@ -16,11 +15,14 @@ pub struct Options {
     /// Edges of the classes `[lo, hi)` of absolute offset.
     pub offsets: Option<Vec<f64>>,
     pub stretch_mute: Option<f64>,
+    /// Whether rays bend through the layers that the velocity implies.
+    pub curved: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
         Self {
+            method: Method::Kirchhoff,
             grid: None,
             bin: None,
             operator: None,
@@ -29,6 +31,27 @@ impl Default for Options {
             antialias: true,
             offsets: None,
             stretch_mute: None,
+            curved: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Kirchhoff,
+    /// These two take a stack onto its own bins, and heed only `bin`, `operator` and `max_dip`.
+    Stolt,
+    PhaseShift,
+}
+
+impl Method {
+    pub const ALL: [Self; 3] = [Self::Kirchhoff, Self::Stolt, Self::PhaseShift];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Kirchhoff => "kirchhoff",
+            Self::Stolt => "stolt",
+            Self::PhaseShift => "phase_shift",
         }
     }
 }
@@ -56,12 +79,4 @@ pub enum Grid {
     },
     /// Bins `step` apart along a line through `points`.
     Crooked { points: Vec<[f64; 2]>, step: f64, first: Option<[i64; 2]>, increment: Option<[i64; 2]> },
-}
-
-/// The RMS velocity at the image points.
-#[derive(Clone, Debug)]
-pub enum Velocity {
-    Constant(f64),
-    /// `[time]`, `[i, time]` or `[i, j, time]`.
-    Array(Array),
 }

@@ -40,6 +40,16 @@ pub fn migrate_array(
         traces = traces.with_column(name, Array::from_vec(positions))?;
     }
 
+    // An axis that numbers its bins locates picks.
+    for (k, axis) in lateral.iter().enumerate() {
+        let is_whole = axis.origin.fract() == 0.0 && axis.step.fract() == 0.0;
+        if is_whole && ["cdp", "iline", "xline"].contains(&axis.label.as_str()) {
+            let number = |row: usize| axis.coordinate([row / counts[1], row % counts[1]][k]) as i64;
+            let numbers = Array::from_vec((0..traces.len()).map(number).collect());
+            traces = traces.with_column(&axis.label, numbers)?;
+        }
+    }
+
     let [x, y] = [0, 1].map(|k| on_map.get(k).cloned().unwrap_or_default());
     let own_grid = Grid::Regular {
         origin: [x.origin, y.origin],

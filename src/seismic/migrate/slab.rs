@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::plan::Plan;
+use super::rays::Bend;
 use super::summation::Setup;
 
 pub const TILE: usize = 64;
@@ -62,7 +63,10 @@ impl Timeline {
 
     /// Bytes of tables that a slab needs for each column.
     pub fn table_bytes(&self, plan: &Plan) -> usize {
-        let row = self.groups * size_of::<Group>() + self.spans() * size_of::<Span>();
+        let mut row = self.groups * size_of::<Group>() + self.spans() * size_of::<Span>();
+        if plan.curved {
+            row += self.groups * size_of::<Bends>() + self.spans() * size_of::<KnotBends>();
+        }
         if plan.velocity_is_lateral() { row } else { 0 }
     }
 }
@@ -97,6 +101,22 @@ pub struct Span {
     /// A bit for each group in which the parabola through the knots is true to every traveltime.
     pub smooth: u32,
     padding: [u32; 15],
+}
+
+/// A [`Bend`] for each of a group's samples. Mirrors `Bends` in migrate.wgsl.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Bends {
+    pub loss: [f32; GROUP],
+    pub knee2: [f32; GROUP],
+}
+
+/// The same at each knot of a span's groups.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct KnotBends {
+    pub loss: [[f32; SPAN]; 3],
+    pub knee2: [[f32; SPAN]; 3],
 }
 
 /// A box with sides along x and y. Mirrors `Bounds` in migrate.wgsl.
@@ -184,6 +204,9 @@ pub struct Slab {
     pub lateral: bool,
     pub groups: Vec<Group>,
     pub spans: Vec<Span>,
+    /// One for each group, and for each span, if rays are curved.
+    pub bends: Vec<Bends>,
+    pub knot_bends: Vec<KnotBends>,
     /// The greatest squared range of all.
     pub range2: f32,
 }
@@ -198,25 +221,56 @@ impl Slab {
         let rows = if lateral { &columns[..] } else { &[Some(0)] };
         let mut groups = vec![Group::zeroed(); rows.len() * timeline.groups];
         let mut spans = vec![Span::zeroed(); rows.len() * timeline.spans()];
+        let curved_rows = if plan.curved { rows.len() } else { 0 };
+        let mut bends = vec![Bends::zeroed(); curved_rows * timeline.groups];
+        let mut knot_bends = vec![KnotBends::zeroed(); curved_rows * timeline.spans()];
+        (rows, bends.par_chunks_mut(timeline.groups), knot_bends.par_chunks_mut(timeline.spans()))
+            .into_par_iter()
+            .filter_map(|(column, bends, knots)| Some(((*column)?, bends, knots)))
+            .for_each(|(column, bends, knots)| tabulate_bends(setup, column, bends, knots));
         (rows, groups.par_chunks_mut(timeline.groups), spans.par_chunks_mut(timeline.spans()))
             .into_par_iter()
-            .filter_map(|(column, groups, spans)| Some(((*column)?, groups, spans)))
-            .for_each(|(column, groups, spans)| tabulate(setup, column, groups, spans));
+            .enumerate()
+            .filter_map(|(row, (column, groups, spans))| Some((row, (*column)?, groups, spans)))
+            .for_each(|(row, column, groups, spans)| {
+                tabulate(setup, column, bends.chunks(timeline.groups).nth(row), groups, spans);
+            });
         let range2 = spans.iter().flat_map(|span| span.range2).fold(0.0, f32::max);
         let (bounds, tile_bounds) =
             (Bounds::around(&positions), positions.chunks(TILE).map(Bounds::around).collect());
-        Self { columns, positions, tile_bounds, bounds, lateral, groups, spans, range2 }
+        Self { columns, positions, tile_bounds, bounds, lateral, groups, spans, bends, knot_bends, range2 }
+    }
+}
+
+impl Bends {
+    fn at(&self, lane: usize) -> Bend {
+        Bend { loss: self.loss[lane], knee2: self.knee2[lane] }
+    }
+}
+
+fn tabulate_bends(setup: &Setup, column: usize, groups: &mut [Bends], spans: &mut [KnotBends]) {
+    let bends = setup.plan.bends(column);
+    for (index, group) in groups.iter_mut().enumerate() {
+        for lane in 0..GROUP {
+            let bend = bends[(index * GROUP + lane).saturating_sub(setup.timeline.lead).min(bends.len() - 1)];
+            (group.loss[lane], group.knee2[lane]) = (bend.loss, bend.knee2);
+        }
+        let (span, place) = (&mut spans[index / SPAN], index % SPAN);
+        for (knot, lane) in KNOTS.into_iter().enumerate() {
+            (span.loss[knot][place], span.knee2[knot][place]) = (group.loss[lane], group.knee2[lane]);
+        }
     }
 }
 
 /// Fills one column's row of the tables.
-fn tabulate(setup: &Setup, column: usize, groups: &mut [Group], spans: &mut [Span]) {
+fn tabulate(setup: &Setup, column: usize, bends: Option<&[Bends]>, groups: &mut [Group], spans: &mut [Span]) {
     let Setup { plan, timeline, longest_offset, .. } = *setup;
     let mut velocity = vec![0.0; plan.samples];
     plan.velocity(column, &mut velocity);
     let end = timeline.t0 + plan.samples as f32;
     for (index, group) in groups.iter_mut().enumerate() {
         let (span, place) = (&mut spans[index / SPAN], index % SPAN);
+        let bends = bends.map(|bends| &bends[index]);
         for lane in 0..GROUP {
             let sample = (index * GROUP + lane).saturating_sub(timeline.lead).min(plan.samples - 1);
             let seconds = (plan.t0 + sample as f64 * plan.dt) as f32;
@@ -227,6 +281,7 @@ fn tabulate(setup: &Setup, column: usize, groups: &mut [Group], spans: &mut [Spa
             // No offset arrives sooner than zero offset does.
             let tau = timeline.t0 + sample as f32;
             let in_time = (end - tau) * (end + tau) / (4.0 * group.slowness2[lane]);
+            let in_time = bends.map_or(in_time, |bends| bends.at(lane).longest(in_time));
             if tau > 0.0 {
                 span.range2[place] = span.range2[place].max(in_time.min(radius * radius));
             }
@@ -238,17 +293,24 @@ fn tabulate(setup: &Setup, column: usize, groups: &mut [Group], spans: &mut [Spa
         }
         let vertical2 = std::array::from_fn(|lane| timeline.vertical2(index * GROUP + lane));
         let longest_leg = span.range2[place].sqrt() + longest_offset / 2.0;
-        span.smooth |= u32::from(is_smooth(&vertical2, &group.slowness2, longest_leg)) << place;
+        span.smooth |= u32::from(is_smooth(&vertical2, &group.slowness2, bends, longest_leg)) << place;
     }
 }
 
 /// Tries the longest leg, and those at the angles where a traveltime's bend changes most.
-fn is_smooth(vertical2: &[f32; GROUP], slowness2: &[f32; GROUP], longest_leg: f32) -> bool {
+fn is_smooth(
+    vertical2: &[f32; GROUP],
+    slowness2: &[f32; GROUP],
+    bends: Option<&Bends>,
+    longest_leg: f32,
+) -> bool {
     let depth = (vertical2[0] / slowness2[0]).sqrt();
     [longest_leg, 0.5 * depth, depth, 2.0 * depth].into_iter().all(|leg| {
         let leg2 = leg.min(longest_leg).powi(2);
+        let legs2 =
+            bends.map_or([leg2; GROUP], |bends| std::array::from_fn(|lane| bends.at(lane).shortened(leg2)));
         let times: [f32; GROUP] =
-            std::array::from_fn(|lane| (vertical2[lane] + slowness2[lane] * leg2).sqrt());
+            std::array::from_fn(|lane| (vertical2[lane] + slowness2[lane] * legs2[lane]).sqrt());
         let [to_middle, to_last] = [KNOTS[1], KNOTS[2]].map(|knot| (times[knot] - times[0]) / knot as f32);
         let bend = (to_last - to_middle) / (KNOTS[2] - KNOTS[1]) as f32;
         let rise = |lane: f32| lane * (to_middle + bend * (lane - KNOTS[1] as f32));

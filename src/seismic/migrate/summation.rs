@@ -10,15 +10,13 @@ use super::parcel::{Conditioner, Parcel, Spread};
 use super::plan::{OffsetClass, PlacedTrace, Plan};
 use super::slab::{Line, Slab, TILE, Tiling, Timeline};
 use super::{cpu, gpu};
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result};
 use crate::runtime::queue::{Job, Queue, Worker};
 use crate::runtime::{Crew, Device, DeviceShare, Event, Runtime, Timing, units};
 use crate::traces::{SampleStore, Traces};
 
 /// Contributions in a parcel: about a fiftieth of a second for one core.
 const PARCEL_CONTRIBUTIONS: f64 = 4e7;
-/// Past this many samples from time zero, float32 traveltimes are too coarse to interpolate with.
-const LATEST_SAMPLE: f64 = 250_000.0;
 
 /// What every device is told about a migration.
 pub struct Setup<'a> {
@@ -41,12 +39,9 @@ pub struct Pass<'a> {
 
 impl<'a> Setup<'a> {
     pub fn new(runtime: &'a Runtime, plan: &'a Plan) -> Result<Self> {
-        let last = (plan.t0 / plan.dt).abs() + plan.samples as f64;
-        if last > LATEST_SAMPLE {
-            bail!(
-                "the traces reach {last:.0} samples from time zero, and the limit is {LATEST_SAMPLE}";
-                hint: "check their delay, or use shorter or more coarsely sampled traces"
-            );
+        if plan.curved {
+            scattered(plan.columns.len(), if plan.velocity_is_lateral() { 200 } else { 1 })
+                .any(|column| plan.layering(column).warn_if_impossible(runtime, plan.dt));
         }
         let timeline = Timeline::new(plan);
         let traces = plan.classes.iter().map(|class| class.traces.len()).sum();
@@ -170,11 +165,17 @@ impl<'a> Setup<'a> {
     ) -> Result<()> {
         let Self { runtime, plan, timeline, .. } = *self;
         let used = timeline.lead..timeline.lead + plan.samples;
+        let shared_gains = (plan.curved && !plan.velocity_is_lateral()).then(|| plan.curved_gains(class, 0));
         let finish = |velocity: &mut Vec<f32>, (sums, column): (&mut [f32], &Option<usize>)| {
             let Some(column) = *column else { return Ok(()) };
             let sums = &mut sums[used.clone()];
             plan.velocity(column, velocity);
             plan.restore_muted_fold(class, column, sums);
+            if plan.curved {
+                let own = shared_gains.is_none().then(|| plan.curved_gains(class, column));
+                let gains = own.iter().chain(&shared_gains).flatten();
+                sums.iter_mut().zip(gains).for_each(|(sum, gain)| *sum *= gain);
+            }
             for (sample, (sum, &velocity)) in sums.iter_mut().zip(&*velocity).enumerate() {
                 let weight = conditioner
                     .image_weight(plan.t0 / plan.dt + sample as f64, f64::from(velocity) * plan.dt);
@@ -221,7 +222,7 @@ fn within_range<'a>(slab: &Slab, class: &'a OffsetClass) -> Vec<&'a PlacedTrace>
 }
 
 /// Indexes spread evenly below `count`, in a pattern that no regular geometry shares.
-fn scattered(count: usize, most: usize) -> impl Iterator<Item = usize> {
+pub fn scattered(count: usize, most: usize) -> impl Iterator<Item = usize> {
     (0..count.min(most)).map(move |index| match count <= most {
         true => index,
         false => ((index as f64 * 0.618_033_988_749_895).fract() * count as f64) as usize,

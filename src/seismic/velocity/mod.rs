@@ -5,6 +5,7 @@ mod locator;
 mod picks;
 
 pub use field::{Block, Field, length_unit, time_sampling};
+pub use locator::{Blend, Locator, Place};
 pub use picks::{Function, Keys, Pick, Picks};
 
 use crate::array::{Array, Axis};

@@ -78,7 +78,14 @@ impl<'a> Summer<'a> {
         let blocks = image.par_chunks_mut(COLUMNS * setup.timeline.length()).enumerate().with_max_len(1);
         blocks.try_for_each(|(block, image)| {
             let first_column = block * COLUMNS;
-            vectors.run(sum::Sum { summer: self, pass, traces, rows, first_column, image });
+            match setup.plan.curved {
+                true => {
+                    vectors.run(sum::Sum::<true> { summer: self, pass, traces, rows, first_column, image })
+                }
+                false => {
+                    vectors.run(sum::Sum::<false> { summer: self, pass, traces, rows, first_column, image })
+                }
+            }
             setup.runtime.check_interrupt()
         })
     }

@@ -15,7 +15,7 @@ use crate::seismic::migrate::summation::Pass;
 
 const RAMP: [f32; GROUP] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
 
-pub struct Sum<'a> {
+pub struct Sum<'a, const CURVED: bool> {
     pub summer: &'a Summer<'a>,
     pub pass: Pass<'a>,
     pub traces: &'a [(Spread, &'a [f32])],
@@ -25,7 +25,7 @@ pub struct Sum<'a> {
     pub image: &'a mut [f32],
 }
 
-impl Kernel for Sum<'_> {
+impl<const CURVED: bool> Kernel for Sum<'_, CURVED> {
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
         let Self { summer, pass: Pass { slab, class }, traces, rows, first_column, image } = self;
@@ -56,10 +56,12 @@ impl Kernel for Sum<'_> {
                     }
                     let tables = &slab.groups[row * timeline.groups + index * SPAN..][..vertical2.len()];
                     let image = &mut image.as_chunks_mut().0[index * SPAN..][..vertical2.len()];
-                    sweep.visit_knots(simd, legs, knot_vertical2, span);
+                    let knot_bends = CURVED.then(|| &slab.knot_bends[row * timeline.spans() + index]);
+                    let bends = CURVED.then(|| &slab.bends[row * timeline.groups + index * SPAN..]);
+                    sweep.visit_knots(simd, legs, knot_vertical2, span, knot_bends);
                     let blended = if bank.blended { sweep.choose_rows(simd) } else { Groups(0) };
                     let parabolic = span.smooth & sweep.fit_parabolas(simd).0;
-                    sweep.find_entries(simd, legs, Groups(live & !parabolic), tables, vertical2);
+                    sweep.find_entries(simd, legs, Groups(live & !parabolic), tables, vertical2, bends);
                     let offset = muted.then_some(spread.offset);
                     let reader = Reader { sweep: &sweep, planes, span, tables, legs, offset };
                     reader.add::<S, true, true>(simd, Groups(live & parabolic & blended.0), image);

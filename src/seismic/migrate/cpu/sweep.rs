@@ -6,7 +6,7 @@
 
 use super::legs::Legs;
 use crate::runtime::simd::Lanes;
-use crate::seismic::migrate::slab::{GROUP, Group, KNOTS, Line, SPAN, Span};
+use crate::seismic::migrate::slab::{Bends, GROUP, Group, KNOTS, KnotBends, Line, SPAN, Span};
 use crate::seismic::migrate::summation::Setup;
 
 /// Adding 1.5 * 2^23 rounds a float32, and leaves the integer in its low bits.
@@ -99,16 +99,28 @@ impl Sweep {
 
     /// `vertical2` is `(tau / 2)^2` at the knots.
     #[inline(always)]
-    pub fn visit_knots<S: Lanes>(&mut self, simd: S, legs: Legs, vertical2: &[[f32; SPAN]; 3], span: &Span) {
+    pub fn visit_knots<S: Lanes>(
+        &mut self,
+        simd: S,
+        legs: Legs,
+        vertical2: &[[f32; SPAN]; 3],
+        span: &Span,
+        bends: Option<&KnotBends>,
+    ) {
         for vector in 0..SPAN / S::COUNT {
             let group = vector * S::COUNT;
             for knot in 0..3 {
                 let (vertical2, slowness2) =
                     (simd.load(&vertical2[knot][group..]), simd.load(&span.slowness2[knot][group..]));
+                let mut bend = None;
+                if let Some(bends) = bends {
+                    bend =
+                        Some([simd.load(&bends.loss[knot][group..]), simd.load(&bends.knee2[knot][group..])]);
+                }
                 let time = if knot == 1 {
-                    legs.time(simd, vertical2, slowness2)
+                    legs.time(simd, vertical2, slowness2, bend)
                 } else {
-                    let (time, slope2) = legs.time_and_slope2(simd, vertical2, slowness2, self.spacing);
+                    let (time, slope2) = legs.time_and_slope2(simd, vertical2, slowness2, bend, self.spacing);
                     simd.store(&mut self.slopes2[knot / 2][group..], slope2);
                     time
                 };
@@ -208,6 +220,7 @@ impl Sweep {
         groups: Groups,
         tables: &[Group],
         vertical2: &[Line],
+        bends: Option<&[Bends]>,
     ) {
         let (shift, past_the_end) = (simd.splat_f32s(self.shift), simd.splat_f32s(self.past_the_end));
         for group in groups {
@@ -215,8 +228,13 @@ impl Sweep {
                 (simd.splat_f32s(self.rows[group]), &tables[group], &vertical2[group].0);
             for vector in 0..GROUP / S::COUNT {
                 let lane = vector * S::COUNT;
+                let mut bend = None;
+                if let Some(bends) = bends {
+                    bend =
+                        Some([simd.load(&bends[group].loss[lane..]), simd.load(&bends[group].knee2[lane..])]);
+                }
                 let time =
-                    legs.time(simd, simd.load(&vertical2[lane..]), simd.load(&table.slowness2[lane..]));
+                    legs.time(simd, simd.load(&vertical2[lane..]), simd.load(&table.slowness2[lane..]), bend);
                 let place = simd.min_f32s(simd.add_f32s(time, shift), past_the_end);
                 let index = simd.add_f32s(place, row);
                 let start = bytemuck::cast_slice::<_, f32>(&[index])[0];

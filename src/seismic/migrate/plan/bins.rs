@@ -74,7 +74,6 @@ impl Bins {
         numberings.par_iter_mut().enumerate().for_each(|(name, numbering)| {
             *numbering = Numbering::fit(&cells, &positions.numbers, name, shape);
         });
-        positions.numbers = Vec::new();
         Ok(Self { origin, line, lattice, cells, shape, numberings, extent, width })
     }
 

@@ -8,6 +8,8 @@ const MOST_CLASSES: usize = 10_000;
 /// Beyond this a length cannot be squared in float32.
 pub const LONGEST: f64 = 1e15;
 const SHORTEST: f64 = 1e-12;
+/// Past this many samples from time zero, float32 traveltimes are too coarse to interpolate with.
+const LATEST_SAMPLE: f64 = 250_000.0;
 
 pub fn options(options: &Options) -> Result<()> {
     for bin in options.bin.into_iter().flatten() {
@@ -111,8 +113,13 @@ pub fn time_axis(data: &Traces) -> Result<f64> {
         bail!("time must increase along a trace, but it starts at {} in steps of {dt}", sampling.t0);
     }
     let end = sampling.t0 + dt * (sampling.count - 1) as f64;
-    if end <= 0.0 {
+    if end <= 1e-3 * dt {
         bail!("the traces end at {end} s, so nothing in them is after time zero"; hint: "check their delay");
+    }
+    let last = (sampling.t0 / dt).abs() + sampling.count as f64;
+    if last > LATEST_SAMPLE {
+        bail!("the traces reach {last:.0} samples from time zero, and the limit is {LATEST_SAMPLE}";
+            hint: "check their delay, or use shorter or more coarsely sampled traces");
     }
     Ok(dt)
 }

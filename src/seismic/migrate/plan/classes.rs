@@ -7,7 +7,7 @@ use super::bins::Bins;
 use super::census::Census;
 use super::lattice::Cell;
 use super::mutes::MutedFold;
-use super::plane::{Point, widen};
+use super::plane::{Point, range, widen};
 use super::positions::Positions;
 use super::weights::Coverage;
 use super::{OffsetClass, PlacedTrace};
@@ -105,7 +105,8 @@ impl Survey<'_> {
         let spacing = [0, 1].map(|axis| (spacing[axis] * steps[axis]) as f32);
         let cells = members.iter().map(|&k| bins.cells[k as usize]);
         let muted = MutedFold::new(&traces, cells, &census.mutes, stretch_mute, steps, spacing, fold);
-        (OffsetClass { traces, spacing, centre, muted }, fold)
+        let offsets = range(traces.iter().map(|trace| trace.offset.into())).map(|offset| offset as f32);
+        (OffsetClass { traces, spacing, centre, offsets, muted }, fold)
     }
 }
 

@@ -16,23 +16,32 @@ mod mutes;
 mod numbering;
 mod path;
 mod periodicity;
+mod places;
 mod plane;
 mod positions;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod units;
 mod velocity;
 mod weights;
 
+pub use stack::Stack;
+
+use super::layering::Layering;
+use super::rays::Bend;
+use super::summation::scattered;
 use super::{Operator, Options, Velocity};
 use crate::error::Result;
 use crate::runtime::Runtime;
+use crate::runtime::units::rounded;
 use crate::traces::{SampleStore, Traces};
 use bins::Bins;
 use census::Census;
 use headers::Headers;
 use image::ImageGrid;
 use mutes::MutedFold;
+use places::Scene;
 use positions::Positions;
 use velocity::VelocityField;
 
@@ -48,6 +57,7 @@ pub struct Plan {
     pub columns: Vec<[f32; 2]>,
     pub classes: Vec<OffsetClass>,
     pub antialias: bool,
+    pub curved: bool,
     /// The largest magnitude of any live sample.
     pub peak: f32,
     grid: ImageGrid,
@@ -67,6 +77,8 @@ pub struct OffsetClass {
     pub spacing: [f32; 2],
     /// The `offset` of its image traces.
     centre: f64,
+    /// The least and the greatest of its traces.
+    offsets: [f32; 2],
     muted: Option<MutedFold>,
 }
 
@@ -85,7 +97,13 @@ impl Plan {
     pub fn new(runtime: &Runtime, data: &Traces, velocity: &Velocity, options: &Options) -> Result<Self> {
         checks::options(options)?;
         let dt = checks::time_axis(data)?;
-        let speeds = velocity::checked_range(velocity, data.length_unit())?;
+        let velocity = &match velocity {
+            Velocity::Picks(picks) => {
+                Velocity::Picks(picks.fitted_to(runtime, data.sampling(), data.length_unit())?)
+            }
+            other => other.clone(),
+        };
+        let speeds = velocity.checked_range(runtime, data.length_unit())?;
         runtime.parallel(|| Self::lay_out(runtime, data, velocity, options, dt, speeds))
     }
 
@@ -109,7 +127,9 @@ impl Plan {
         let depth = fastest * (t0 + dt * (samples - 1) as f64);
         let reach = (cone.min(0.5) * depth).max(bin).min(aperture);
         let (columns, span) = grid.columns(runtime, &bins, reach)?;
-        let velocity = VelocityField::new(runtime, velocity, slowest, &grid, data.sampling())?;
+        let scene = Scene { runtime, positions: &positions, bins: &bins, grid: &grid };
+        let velocity = VelocityField::new(scene, velocity, slowest, data.sampling())?;
+        positions.numbers = Vec::new();
         classes::check_offsets(&positions, options)?;
 
         let census = Census::take(runtime, data, &positions, stated_mutes)?;
@@ -127,6 +147,7 @@ impl Plan {
             columns,
             classes,
             antialias: options.antialias,
+            curved: options.curved,
             peak: census.peak,
             grid,
             velocity,
@@ -145,6 +166,59 @@ impl Plan {
     /// Fills `velocity` with a column's value at each sample.
     pub fn velocity(&self, column: usize, velocity: &mut [f32]) {
         self.velocity.fill(column, velocity);
+    }
+
+    /// The layers under a column.
+    pub fn layering(&self, column: usize) -> Layering {
+        self.layering_of(&self.velocity.down_from_zero(column))
+    }
+
+    fn layering_of(&self, rms: &[f32]) -> Layering {
+        let above = rms.len() - self.samples;
+        Layering::new(rms, self.t0 / self.dt - above as f64, above)
+    }
+
+    /// The layers of the mean velocity, for a `method` that cannot follow a lateral change.
+    pub fn mean_layering(&self, runtime: &Runtime, method: &str) -> Layering {
+        let columns = scattered(self.columns.len(), if self.velocity_is_lateral() { 2000 } else { 1 });
+        let profiles: Vec<Vec<f32>> = columns.map(|column| self.velocity.down_from_zero(column)).collect();
+        let mean = |k: usize| {
+            profiles.iter().map(|profile| f64::from(profile[k])).sum::<f64>() / profiles.len() as f64
+        };
+        let mean: Vec<f32> = (0..profiles[0].len()).map(|k| mean(k) as f32).collect();
+        let departures = profiles
+            .iter()
+            .flat_map(|profile| profile.iter().zip(&mean).map(|(v, mean)| (v / mean - 1.0).abs()));
+        let most = departures.fold(0.0, f32::max);
+        if most > 1e-4 {
+            runtime.warn(format!(
+                "migrate: the velocity varies laterally by up to {}%, and \"{method}\" uses its average at each time; \
+                 \"kirchhoff\" would follow it",
+                rounded(100.0 * f64::from(most), 2)
+            ));
+        }
+        self.layering_of(&mean)
+    }
+
+    /// How rays bend on their way to each sample of a column.
+    pub fn bends(&self, column: usize) -> Vec<Bend> {
+        Bend::down(&self.layering(column), self.dt)
+    }
+
+    /// [`Bend::gain`] at each sample of a column, for the RMS of a class's offsets if they are evenly spread.
+    pub fn curved_gains(&self, class: usize, column: usize) -> Vec<f32> {
+        let ([near, far], mut velocity) = (self.classes[class].offsets, vec![0.0; self.samples]);
+        self.velocity(column, &mut velocity);
+        let gain = |(k, (bend, velocity)): (usize, (Bend, f32))| {
+            let tau = (self.t0 + k as f64 * self.dt) as f32;
+            let far = far.min(self.offset_limit(velocity, tau)).max(near);
+            bend.gain(
+                self.operator,
+                (near * near + near * far + far * far) / 12.0,
+                (velocity * tau / 2.0).powi(2),
+            )
+        };
+        self.bends(column).into_iter().zip(velocity).enumerate().map(gain).collect()
     }
 
     pub fn slowest_velocity(&self) -> f32 {

@@ -36,6 +36,8 @@ pub struct Positions {
     pub numbers: Vec<Numbers>,
     /// Traces set aside for lying far from all the others, with their map positions.
     pub strays: Vec<(u32, Point)>,
+    /// Whether the headers place the traces, rather than `bin`.
+    pub is_on_map: bool,
 }
 
 fn varies<T: PartialEq>(values: &[T]) -> bool {
@@ -97,8 +99,8 @@ impl Positions {
         let angles = |midpoints: &[Point]| {
             !confirmed && units::are_angles(runtime, midpoints, ratio, flagged_as_angles, sample_length)
         };
-        let (midpoints, arms) = match (located, options.bin) {
-            (Some(located), _) if !angles(&located.0) => located,
+        let ((midpoints, arms), is_on_map) = match (located, options.bin) {
+            (Some(located), _) if !angles(&located.0) => (located, true),
             (Some((midpoints, _)), None) => {
                 bail!("the coordinates ({}) look like longitude and latitude, not lengths", Extent::of(midpoints);
                     hint: "project them to metres, or give `bin` to place the traces by their numbers");
@@ -107,15 +109,23 @@ impl Positions {
                 if located.is_some() {
                     runtime.warn("migrate: the coordinates look like degrees, so `bin` places the traces");
                 }
-                (place_by_numbers(&numbers, &offsets, bin), Vec::new())
+                ((place_by_numbers(&numbers, &offsets, bin), Vec::new()), false)
             }
             (None, None) => {
                 bail!("the traces have no coordinates: `sx`, `sy`, `gx`, `gy`, `cdpx` and `cdpy` never change";
                     hint: "give the distance between midpoints, as in #{{ bin: 12.5 }}, or set those headers");
             }
         };
-        let mut positions =
-            Self { rows, origin: Point::ZERO, midpoints, arms, offsets, numbers, strays: Vec::new() };
+        let mut positions = Self {
+            rows,
+            origin: Point::ZERO,
+            midpoints,
+            arms,
+            offsets,
+            numbers,
+            strays: Vec::new(),
+            is_on_map,
+        };
         positions.centre();
         positions.check_spread(data, options)?;
         Ok(positions)

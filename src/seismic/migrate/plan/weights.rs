@@ -26,9 +26,7 @@ impl Coverage {
     /// `live` is sorted, without repeats. `steps` is a bin's size, with 0 across a line.
     pub fn of(live: &[Cell], steps: [f64; 2]) -> Self {
         let crosswise = transposed(live);
-        let longest = if steps[1] == 0.0 { i32::MAX } else { LONGEST_STEP };
-        let [(limit_i, spacing_i), (limit_j, spacing_j)] =
-            [&crosswise, live].map(|cells| rhythm(cells, longest));
+        let [(limit_i, spacing_i), (limit_j, spacing_j)] = rhythms(live, &crosswise, steps);
         let mut bins = vec![1.0; live.len()];
         if steps[1] == 0.0 {
             for (k, pair) in live.windows(2).enumerate() {
@@ -39,19 +37,7 @@ impl Coverage {
             }
             return Self { bins, spacing: [spacing_i, 1.0] };
         }
-        let enclosed = |cells: &[Cell], crosswise: &[Cell]| {
-            let mut found: Vec<Cell> = gaps(cells, limit_j).collect();
-            found.extend(gaps(crosswise, limit_i).map(|[j, i]| [i, j]));
-            found.par_sort_unstable();
-            found.dedup();
-            found
-        };
-        let mut empty = enclosed(live, &crosswise);
-        if !empty.is_empty() {
-            let mut covered = [live, &empty].concat();
-            covered.par_sort_unstable();
-            empty.extend(enclosed(&covered, &transposed(&covered)));
-        }
+        let empty = close_by(live, &crosswise, [limit_i, limit_j]);
         let rows = Rows::new(live, steps);
         for part in empty.chunks(1 << 16) {
             for nearest in part.par_iter().map(|&cell| rows.nearest(cell)).collect::<Vec<_>>() {
@@ -63,6 +49,35 @@ impl Coverage {
         let shrink = (2.0 * share / (spacing_i * spacing_j)).sqrt().min(1.0);
         Self { bins, spacing: [spacing_i, spacing_j].map(|spacing| (spacing * shrink).max(1.0)) }
     }
+}
+
+/// Each empty bin that is close by, with the indexes of the live bins nearest to it. The arguments are [`Coverage`]'s.
+pub fn stand_ins(live: &[Cell], steps: [f64; 2]) -> Vec<(Cell, Vec<usize>)> {
+    let (crosswise, rows) = (transposed(live), Rows::new(live, steps));
+    let limits = rhythms(live, &crosswise, steps).map(|(limit, _)| limit);
+    close_by(live, &crosswise, limits).into_iter().map(|cell| (cell, rows.nearest(cell))).collect()
+}
+
+/// The empty bins in gaps of at most `limits` along each axis, or in such gaps between those.
+fn close_by(live: &[Cell], crosswise: &[Cell], [limit_i, limit_j]: [i32; 2]) -> Vec<Cell> {
+    let enclosed = |cells: &[Cell], crosswise: &[Cell]| {
+        let mut found: Vec<Cell> = gaps(cells, limit_j).collect();
+        found.extend(gaps(crosswise, limit_i).map(|[j, i]| [i, j]));
+        found.par_sort_unstable();
+        found.dedup();
+        found
+    };
+    let mut empty = enclosed(live, crosswise);
+    if !empty.is_empty() {
+        let mut covered = [live, &empty].concat();
+        covered.par_sort_unstable();
+        empty.extend(enclosed(&covered, &transposed(&covered)));
+    }
+    empty
+}
+
+fn rhythms(live: &[Cell], crosswise: &[Cell], steps: [f64; 2]) -> [(i32, f64); 2] {
+    [crosswise, live].map(|cells| rhythm(cells, if steps[1] == 0.0 { i32::MAX } else { LONGEST_STEP }))
 }
 
 fn transposed(cells: &[Cell]) -> Vec<Cell> {
