@@ -5,7 +5,7 @@ let input        = param("input", "", "Prestack SEG-Y or SU file, or a pattern s
 let format       = param("format", "", "segy or su, for an --input whose extension does not say");
 let output       = param("output", "image.sgy", "The image: .sgy, .su or .npy");
 let picture      = param("picture", "image.png", "Its picture: .png, or '' for none");
-let velocity     = param("velocity", "", "RMS velocity: a number, or a .npy file of [time], [i, time] or [i, j, time]");
+let velocity     = param("velocity", "", "RMS velocity: a number, a table of picks, a .sgy or .su file, or a .npy of [time], [i, time] or [i, j, time]");
 let gradient     = param("gradient", 0.0, "Rise of a numeric --velocity for each second of two-way time");
 let aperture     = param("aperture", 0.0, "Largest radius of the operator; 0 for no limit");
 let max_dip      = param("max_dip", 60.0, "Steepest dip to image, degrees");
@@ -14,6 +14,7 @@ let operator     = param("operator", "", "2d or 3d; by default from the midpoint
 let antialias    = param("antialias", true, "Remove the frequencies that the operator would alias");
 let offsets      = param("offsets", [], "Edges of offset classes, such as 0,500,1000, for image gathers");
 let stretch_mute = param("stretch_mute", 0.0, "Largest stretch to keep, as a fraction; 0 for no mute");
+let traveltime   = param("traveltime", "straight", "straight, or curved for rays that bend through the layers");
 let origin       = param("origin", [], "Image grid: X,Y of the first bin's centre; by default the data's own bins");
 let step         = param("step", [], "Image grid: spacing, D or DI,DJ");
 let shape        = param("shape", [], "Image grid: bins, NI for a line or NI,NJ");
@@ -26,15 +27,17 @@ fn given(value) {
 
 /// The velocity that --velocity and --gradient describe, on the time axis of `data`.
 fn rms_velocity(text, gradient, data) {
-    if text.to_lower().ends_with(".npy") {
-        assert(gradient == 0, "--gradient goes with a number, not with a velocity file");
-        return read(text);
+    let speed = ();
+    try { speed = parse_float(text); } catch {}
+    if speed != () {
+        return if gradient == 0 { speed } else { speed + gradient * data[0].data.coords(1) };
     }
-    let v0 = 0;
-    try { v0 = parse_float(text); } catch {
-        throw #{ message: `--velocity ${text} is neither a number nor a .npy file` };
+    if !text.contains(".") && !text.contains("/") {
+        throw #{ message: `--velocity ${text} is neither a number nor a file`, hint: `for a file, write ./${text}` };
     }
-    if gradient == 0 { v0 } else { v0 + gradient * data[0].data.coords(1) }
+    assert(gradient == 0, "--gradient goes with a number, not with a velocity file");
+    let is_sampled = [".npy", ".rsf", ".sgy", ".segy", ".su"].some(|ending| text.to_lower().ends_with(ending));
+    if is_sampled { read(text) } else { read_velocity(text) }
 }
 
 /// Refuses at once a file that could not be written after hours of work.
@@ -53,7 +56,7 @@ if picture != "" {
 }
 if velocity == "" {
     if input != "" || gradient != 0 {
-        throw #{ message: "the velocity is missing", hint: "add --velocity 2000, or --velocity vrms.npy" };
+        throw #{ message: "the velocity is missing", hint: "add --velocity 2000, or --velocity picks.txt" };
     }
     velocity = "1800";
     gradient = 400;
@@ -74,6 +77,7 @@ let image = data.migrate(rms_velocity(velocity, gradient, data), #{
     antialias: antialias,
     offsets: given(offsets),
     stretch_mute: given(stretch_mute),
+    traveltime: traveltime,
 });
 
 image.write(output);

@@ -41,7 +41,7 @@ fn no_coordinates() {
 fn a_velocity_that_is_missing_or_impossible() {
     let folder = survey("");
     refused(&folder, "", "the velocity is missing");
-    refused(&folder, "--velocity fast", "neither a number nor a .npy file");
+    refused(&folder, "--velocity fast", "neither a number nor a file");
     refused(&folder, "--velocity 0", "velocity must be positive");
     refused(&folder, "--velocity -2000", "-2000");
     refused(&folder, "--velocity NaN", "NaN");
