@@ -2,7 +2,7 @@
 
 use super::Panel;
 use super::colormap::Colormap;
-use super::options::{Form, Options, Origin, Style};
+use super::options::{Options, Origin, Style};
 use super::scale::Scale;
 use super::section::is_vertical;
 use crate::array::{Array, DType};
@@ -44,11 +44,9 @@ pub fn suited(runtime: &Runtime, panel: &Panel) -> Result<Panel> {
         return Ok(suited);
     }
     let is_section = array.axes().last().is_some_and(is_vertical);
-    let may_be_gathers =
-        options.slices.is_empty() && !matches!(options.form, Some(Form::Slices | Form::Volume));
     if let [first, "offset" | "velocity", _] = labels(array)[..]
         && is_section
-        && may_be_gathers
+        && !options.asks_for_a_cube()
         && array.shape()[0] <= MOST_GATHERS
     {
         options.gather.get_or_insert_with(|| first.to_owned());
@@ -65,7 +63,7 @@ pub fn suited(runtime: &Runtime, panel: &Panel) -> Result<Panel> {
                 clip.get_or_insert(99.9);
             }
         }
-        [across, "frequency"] if across.ends_with("wavenumber") => {
+        [across, "frequency" | "vertical wavenumber"] if across.ends_with("wavenumber") => {
             origin.get_or_insert(Origin::Lower);
             let [least, most] = range(runtime, array)?;
             if least >= 0.0 && most > 0.0 && is_automatic {

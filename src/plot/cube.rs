@@ -1,17 +1,19 @@
 //! A 3-D array, or traces with one in each bin of an area, of which parts are read as they are drawn.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use ndarray::Array2;
 use rayon::prelude::*;
 
+use super::labels::USUAL_HEADERS;
 use super::options::Options;
 use super::resample::pick;
 use super::section::{Section, crop_axis, in_rising_order, is_vertical};
 use crate::array::{self, Array, Axis};
 use crate::error::Result;
 use crate::runtime::Runtime;
-use crate::traces::{Data, Traces};
+use crate::traces::{Bins, Data, Traces};
 
 /// A time slice of traces reads at most so many along each side.
 const MOST_BINS_A_SIDE: usize = 768;
@@ -36,11 +38,11 @@ enum Source<'a> {
 }
 
 impl<'a> Cube<'a> {
-    /// None if the data is no cube.
+    /// None if the data is no cube. Where one is asked for, traces that cannot be binned are an error.
     pub fn of(runtime: &Runtime, subject: &'a Data, options: &Options) -> Result<Option<Self>> {
         let cube = match subject {
             Data::Array(array) => Self::of_array(runtime, array)?,
-            Data::Traces(traces) => Self::of_traces(runtime, traces)?,
+            Data::Traces(traces) => Self::of_traces(runtime, traces, options.asks_for_a_cube())?,
         };
         let Some(mut cube) = cube else { return Ok(None) };
         for (number, name, axis) in [(1, "xlim", &options.across), (2, "ylim", &options.up)] {
@@ -61,38 +63,39 @@ impl<'a> Cube<'a> {
         let order: Vec<usize> =
             (0..array.shape().len()).filter(|axis| !long.contains(axis)).chain(long).collect();
         let array = in_rising_order(runtime, array)?;
-        let (shape, axes) = (long.map(|k| array.shape()[k]), long.map(|k| array.axes()[k].clone()));
+        let (shape, mut axes) = (long.map(|k| array.shape()[k]), long.map(|k| array.axes()[k].clone()));
+        for (axis, number) in axes.iter_mut().zip(long).filter(|(axis, _)| axis.label.is_empty()) {
+            axis.label = format!("axis {number}");
+        }
         let array = array.transpose(&order)?.reshape_on(Some(runtime), &shape.map(|length| length as i64))?;
         Ok(Some(Self { source: Source::Array(array), axes, shown: shape.map(|length| 0..length) }))
     }
 
-    fn of_traces(runtime: &Runtime, traces: &'a Traces) -> Result<Option<Self>> {
-        let [iline, xline] = traces.columns(runtime, ["iline", "xline"])?;
-        let (iline, xline) = (iline.host::<i64>(runtime)?, xline.host::<i64>(runtime)?);
-        let numbers = [array::elements(&iline), array::elements(&xline)];
-        let [Some((first, ilines)), Some((second, xlines))] =
-            [("iline", 0), ("xline", 1)].map(|(name, k)| lines(name, numbers[k]))
-        else {
-            return Ok(None);
-        };
-        let samples = traces.sampling().count;
-        // A line that crosses a grid passes through fewer bins than the sum of its sides.
-        if traces.len() < ilines + xlines
-            || ilines.saturating_mul(xlines) / SPARSEST > traces.len()
-            || samples < 2
-        {
-            return Ok(None);
-        }
-        let mut bins = Array2::from_elem([ilines, xlines], None);
-        let place = |axis: &Axis, number: i64| ((number as f64 - axis.origin) / axis.step).round() as usize;
-        for (row, (&i, &j)) in numbers[0].iter().zip(numbers[1]).enumerate() {
-            match bins.get_mut([place(&first, i), place(&second, j)]) {
-                Some(bin @ None) => *bin = Some(row),
+    fn of_traces(runtime: &Runtime, traces: &'a Traces, is_asked: bool) -> Result<Option<Self>> {
+        let (Bins { shape, rows }, [first, second]) = if is_asked {
+            traces.grid(runtime)?
+        } else {
+            let lines =
+                |column: &Array| Ok(column.host::<i64>(runtime)?.iter().collect::<HashSet<_>>().len());
+            let columns = traces.columns(runtime, USUAL_HEADERS)?;
+            let [ilines, xlines]: [usize; 2] = [lines(&columns[0])?, lines(&columns[1])?];
+            // A line that crosses a grid passes through fewer bins than the sum of its sides.
+            if !(ilines + xlines..=ilines * xlines).contains(&traces.len())
+                || ilines * xlines / SPARSEST > traces.len()
+            {
+                return Ok(None);
+            }
+            // What cannot be binned is still a section.
+            match traces.grid(&runtime.for_blocks()) {
+                Ok(grid) if grid.0.rows.len() / SPARSEST <= traces.len() => grid,
                 _ => return Ok(None),
             }
-        }
-        let (axes, shown) = ([first, second, traces.sampling().axis()], [0..ilines, 0..xlines, 0..samples]);
-        Ok(Some(Self { source: Source::Traces(traces, bins), axes, shown }))
+        };
+        let bins = Array2::from_shape_vec(shape, rows).expect("each bin is listed");
+        let (axes, shape) =
+            ([first, second, traces.sampling().axis()], [shape[0], shape[1], traces.sampling().count]);
+        let cube = Self { source: Source::Traces(traces, bins), axes, shown: shape.map(|length| 0..length) };
+        Ok(shape.iter().all(|&length| length > 1).then_some(cube))
     }
 
     pub fn shape(&self) -> [usize; 3] {
@@ -188,18 +191,4 @@ impl<'a> Cube<'a> {
         runtime.parallel(|| samples.par_chunks_mut(block * k.len()).enumerate().try_for_each(fill))?;
         Array::from_shape(&shape, samples)
     }
-}
-
-/// The even axis that holds all these line numbers, and its length, if they differ.
-fn lines(name: &str, numbers: &[i64]) -> Option<(Axis, usize)> {
-    let (&least, &most) = numbers.iter().min().zip(numbers.iter().max())?;
-    let divisor = |mut a: u64, mut b: u64| {
-        while b != 0 {
-            (a, b) = (b, a % b);
-        }
-        a
-    };
-    let step = numbers.iter().map(|number| number.abs_diff(least)).fold(0, divisor);
-    let count = u32::try_from(most.abs_diff(least).checked_div(step)?).ok()? as usize + 1;
-    Some((Axis::new(name, "", least as f64, step as f64), count))
 }

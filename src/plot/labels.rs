@@ -10,9 +10,12 @@ use crate::runtime::Runtime;
 use crate::traces::Traces;
 
 /// More gathers than this are drawn as one section.
-pub const MOST_GATHERS: usize = 32;
+const MOST_GATHERS: usize = 32;
 /// Runs with fewer traces than this, on average, are not gathers.
 const LEAST_FOLD: usize = 3;
+
+/// They are read together, so that a file's headers are read once.
+pub const USUAL_HEADERS: [&str; 7] = ["iline", "xline", "offset", "cdp", "fldr", "tracf", "trid"];
 
 /// A value for each trace that is shown.
 #[derive(Clone)]
@@ -65,9 +68,7 @@ pub struct Labels {
 
 impl Labels {
     pub fn of(runtime: &Runtime, traces: &Traces, options: &Options) -> Result<Self> {
-        // All at once, so that the file's headers are read once.
-        let [iline, xline, ..] =
-            traces.columns(runtime, ["iline", "xline", "offset", "cdp", "fldr", "tracf"])?;
+        let [iline, xline, ..] = traces.columns(runtime, USUAL_HEADERS)?;
         let (rows, part) = match &options.gather {
             Some(name) => (Some(traces.gathers(runtime, &[name])?.concat()), None),
             None => middle_inline(runtime, &iline, &xline)?.unzip(),

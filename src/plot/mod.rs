@@ -17,6 +17,8 @@ mod resample;
 mod ruler;
 mod scale;
 mod section;
+#[cfg(test)]
+mod seismic_tests;
 mod shading;
 mod sheet;
 mod slices;
@@ -135,8 +137,7 @@ impl<'a> Plan<'a> {
 
     /// None unless the subject is drawn as a cube.
     fn of_cube(runtime: &Runtime, subject: &Data, options: &'a Options) -> Result<Option<Content<'a>>> {
-        let is_asked =
-            matches!(options.form, Some(Form::Slices | Form::Volume)) || !options.slices.is_empty();
+        let is_asked = options.asks_for_a_cube();
         let is_for_a_section =
             options.key.is_some() || options.gather.is_some() || !options.overlays.is_empty();
         if !is_asked && (options.form.is_some() || is_for_a_section) {
@@ -154,8 +155,8 @@ impl<'a> Plan<'a> {
             (None, Data::Array(array)) => {
                 bail!("a cube has three axes, and this array has shape {:?}", array.shape())
             }
-            (None, Data::Traces(_)) => bail!("these traces are not a cube, with one in each bin of an area";
-                hint: "they need `iline` and `xline`; stack them first if they are gathers"),
+            (None, Data::Traces(_)) => bail!("a cube needs more than one `iline`, `xline` and sample";
+                hint: "plot draws one line as a section"),
         }
     }
 

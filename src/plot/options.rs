@@ -64,6 +64,10 @@ impl Options {
         Ok(())
     }
 
+    pub(super) fn asks_for_a_cube(&self) -> bool {
+        matches!(self.form, Some(Form::Slices | Form::Volume)) || !self.slices.is_empty()
+    }
+
     /// Whether a matrix is wanted as a curve for each row.
     pub(super) fn asks_for_curves(&self) -> bool {
         !(self.x.is_empty() && self.legend.is_empty() && self.styles.is_empty())

@@ -9,7 +9,6 @@ use super::ruler::Ruler;
 use super::section::Section;
 use super::shading::{Patch, shade};
 use super::volume::Camera;
-use crate::array::Axis;
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::units::rounded;
@@ -43,14 +42,9 @@ pub struct Slices<'a> {
     is_to_scale: bool,
 }
 
-/// The name of an axis in `slices` and in captions.
-fn name(axis: &Axis, number: usize) -> String {
-    if axis.label.is_empty() { format!("axis {number}") } else { axis.label.clone() }
-}
-
 /// The sample of each axis that is nearest to the coordinate asked for, or else the middle one.
 fn positions(cube: &Cube<'_>, asked: &[(Option<String>, Option<f64>)]) -> Result<[usize; 3]> {
-    let (shape, names) = (cube.shape(), [0, 1, 2].map(|number| name(&cube.axes[number], number)));
+    let (shape, names) = (cube.shape(), [0, 1, 2].map(|number| cube.axes[number].label.clone()));
     if asked.len() != 3 && asked.iter().any(|(label, _)| label.is_none()) {
         bail!("`slices` lists {} positions, and a cube has 3 axes", asked.len();
             hint: "give one for each of {}, or name some, as in #{{ \"{}\": {} }}",
@@ -95,7 +89,7 @@ impl<'a> Slices<'a> {
                 rises,
                 caption: format!(
                     "{} at {}",
-                    name(axis, number),
+                    axis.label,
                     Ruler::reading(axis, positions[number], shape[number])
                 ),
                 color: COLORS[number],

@@ -35,7 +35,7 @@ pub fn panel(arrays: &[&Array], options: Options) -> Panel {
 }
 
 /// The rows of the file that `write` makes.
-fn sheet(runtime: &Runtime, panels: &[Panel], size: [usize; 2]) -> Result<Vec<Vec<Rgb>>> {
+pub fn sheet(runtime: &Runtime, panels: &[Panel], size: [usize; 2]) -> Result<Vec<Vec<Rgb>>> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("picture.png");
     let sheet = Sheet { size: Some(size), ..Sheet::default() };
@@ -53,13 +53,13 @@ fn picture(arrays: &[&Array], options: Options) -> Vec<Vec<Rgb>> {
 }
 
 /// The column and row of each pixel of a colour.
-fn places(rows: &[Vec<Rgb>], color: Rgb) -> Vec<[usize; 2]> {
+pub fn places(rows: &[Vec<Rgb>], color: Rgb) -> Vec<[usize; 2]> {
     let all = (0..rows.len()).flat_map(|y| (0..rows[y].len()).map(move |x| [x, y]));
     all.filter(|&[x, y]| rows[y][x] == color).collect()
 }
 
 /// The least and greatest column, and the same of rows, that have a colour.
-fn bounds(rows: &[Vec<Rgb>], color: Rgb) -> [[usize; 2]; 2] {
+pub fn bounds(rows: &[Vec<Rgb>], color: Rgb) -> [[usize; 2]; 2] {
     let all = places(rows, color);
     let along = |side: usize| all.iter().map(move |place| place[side]);
     [0, 1].map(|side| [along(side).min().unwrap(), along(side).max().unwrap()])
@@ -73,7 +73,7 @@ fn labels(ruler: &Ruler, most: usize) -> Vec<String> {
     ruler.ticks(most).into_iter().map(|tick| tick.text).collect()
 }
 
-fn survey(shape: [usize; 2], fold: usize) -> Traces {
+pub fn survey(shape: [usize; 2], fold: usize) -> Traces {
     let options = synthetic::Options { shape, fold, samples: 8, ..Default::default() };
     synthetic::survey(&Runtime::default(), &options).unwrap()
 }

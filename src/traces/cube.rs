@@ -149,7 +149,12 @@ impl Traces {
 
     /// The live traces by their `iline` and `xline`.
     pub fn bins(&self, runtime: &Runtime) -> Result<Bins> {
-        Ok(Numbers::read(runtime, self, Self::LINE_NUMBERS)?.bins(runtime, 0)?.0)
+        Ok(self.grid(runtime)?.0)
+    }
+
+    /// As [`Self::bins`], with the line numbers as axes.
+    pub fn grid(&self, runtime: &Runtime) -> Result<(Bins, [Axis; 2])> {
+        Numbers::read(runtime, self, Self::LINE_NUMBERS)?.bins(runtime, 0)
     }
 
     /// The samples by two headers, which rise along the first two axes. A bin with no live trace holds `fill`.

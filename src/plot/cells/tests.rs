@@ -5,6 +5,7 @@ use crate::array::{Array, Axis};
 use crate::error::Result;
 use crate::plot::options::{AxisOptions, Style};
 use crate::plot::tests::{limits, matrix, panel};
+use crate::plot::{Course, Form, Overlay};
 use crate::plot::{Options, Panel, Sheet, curve, shading, show};
 use crate::runtime::screen::{Cell, Picture, Pixels, Screen};
 use crate::runtime::{Event, Reporter, Runtime, Settings, lock};
@@ -244,6 +245,35 @@ fn any_picture_fits_any_window() {
                 Picture::Pixels(bitmap) => (bitmap.size, pixels.unwrap().size),
             };
             assert!(used[0] <= room[0] && used[1] <= room[1], "{used:?} in {room:?}");
+        }
+    }
+}
+
+#[test]
+fn every_form_fits_any_window() {
+    let cube = matrix([12, 10], |x, t| (0.5 * x + t).sin()).reshape(&[3, 4, 10]).unwrap();
+    let line = Overlay {
+        course: Course::Points { x: vec![0.0, 3.0], y: vec![2.0, 7.0] },
+        style: None,
+        name: String::new(),
+    };
+    let forms = [
+        (Form::Slices, "axis 0 at 1"),
+        (Form::Volume, "axis 2 0 to 9"),
+        (Form::Wiggle, "⣿"),
+        (Form::Image, "OOO"),
+    ];
+    for (form, sign) in forms {
+        let overlays = if form == Form::Image { vec![line.clone()] } else { Vec::new() };
+        let options =
+            Options { form: Some(form), overlays, title: Some("Title".into()), ..Options::default() };
+        let usual = text(&drawn(PLAIN, &[&cube], options.clone()));
+        assert!(usual.contains(sign) && usual.contains("Title"), "{usual}");
+        for (cells, has_color) in
+            [([1, 1], true), ([2, 30], false), ([70, 2], true), ([31, 9], true), ([65, 12], false)]
+        {
+            let rows = drawn(Screen { cells, has_color, pixels: None }, &[&cube], options.clone());
+            assert!(rows.len() <= cells[1] && rows[0].len() <= cells[0]);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::clearing::{Clearing, REACH};
 use super::rays::{
     ABSENT, BRIGHTEST, CODES, Casting, FLAT, LEAST, MISSING, MOST, MOST_STEPS, OPAQUE, Packing,
 };
@@ -30,8 +31,9 @@ impl Casting {
                 vectors.run(Plane { packing: &self.packing, samples, number, voxels });
                 runtime.check_interrupt()
             })?;
+            let clearing = &Clearing::of(self, voxels);
             picture.par_chunks_mut(BAND * width).enumerate().try_for_each(|(number, pixels)| {
-                vectors.run(Band { casting: self, voxels, first_row: BAND * number, pixels });
+                vectors.run(Band { casting: self, voxels, clearing, first_row: BAND * number, pixels });
                 runtime.check_interrupt()
             })
         })?;
@@ -112,6 +114,7 @@ impl Packing {
 struct Band<'a> {
     casting: &'a Casting,
     voxels: &'a [u32],
+    clearing: &'a Clearing,
     first_row: usize,
     pixels: &'a mut [[f32; 4]],
 }
@@ -119,7 +122,7 @@ struct Band<'a> {
 impl Kernel for Band<'_> {
     #[inline(always)]
     fn run<S: Lanes>(self, _: S) {
-        let Self { casting, voxels, first_row, pixels } = self;
+        let Self { casting, voxels, clearing, first_row, pixels } = self;
         let (rays, width) = (&casting.rays, casting.rays.width as usize);
         for column in 0..width {
             for row in 0..pixels.len() / width {
@@ -128,7 +131,7 @@ impl Kernel for Band<'_> {
                     *at +=
                         column as f32 * rays.per_column[axis] + (first_row + row) as f32 * rays.per_row[axis];
                 }
-                pixels[row * width + column] = casting.follow(voxels, origin);
+                pixels[row * width + column] = casting.follow(voxels, clearing, origin);
             }
         }
     }
@@ -136,7 +139,7 @@ impl Kernel for Band<'_> {
 
 impl Casting {
     #[inline(always)]
-    fn follow(&self, voxels: &[u32], mut entry: [f32; 3]) -> [f32; 4] {
+    fn follow(&self, voxels: &[u32], clearing: &Clearing, mut entry: [f32; 3]) -> [f32; 4] {
         let (rays, mut enter, mut exit) = (&self.rays, f32::MIN, f32::MAX);
         for (axis, at) in entry.iter().enumerate() {
             let (a, b) = (-at / rays.step[axis], ((rays.shape[axis] - 1) as f32 - at) / rays.step[axis]);
@@ -147,24 +150,45 @@ impl Casting {
             return sum;
         }
         entry.iter_mut().zip(rays.step).for_each(|(at, step)| *at += enter * step);
-        let count = steps.min(MOST_STEPS).ceil() as usize + 1;
+        let table: &[_; 1 << 16] = self.table.first_chunk().expect("it has every pair of levels");
+        let count = steps.min(MOST_STEPS).ceil() as u32 + 1;
+        // A run is passed over if its samples are clear, and the one on either side.
+        let can_pass = rays.step.iter().all(|step| 0.5 * (RUN + 1) as f32 * step.abs() <= REACH);
         for first in (0..count).step_by(RUN) {
-            let (levels, lights) = self.sample(voxels, entry, first as f32, steps);
-            for lane in 0..RUN.min(count - first) {
-                let segment = self.table[(previous * 256 + levels[lane]) as usize];
+            let (mut voxel, middle) = ([0; 3], within(first as f32 + 0.5 * (RUN - 1) as f32, 0.0, steps));
+            for (axis, index) in voxel.iter_mut().enumerate() {
+                *index = nearest(within(
+                    entry[axis] + middle * rays.step[axis],
+                    0.0,
+                    (rays.shape[axis] - 1) as f32,
+                ));
+            }
+            if can_pass && clearing.surrounds(voxel) {
+                previous = ABSENT;
+                continue;
+            }
+            let run = self.run(voxels, entry, first as f32, steps);
+            let (levels, mut segments, mut any) = (run.levels(), [0; RUN], 0);
+            for lane in 0..RUN {
+                segments[lane] = (previous * 256 + levels[lane]) as u16;
+                any |= table[usize::from(segments[lane])][3].to_bits();
                 previous = levels[lane];
-                if segment[3] == 0.0 {
-                    continue;
-                }
-                let (mut weight, part) = (1.0 - sum[3], steps + 1.0 - (first + lane) as f32);
-                if part < 1.0 {
+            }
+            if any == 0 {
+                continue;
+            }
+            let lights = run.interpolated(16);
+            for lane in 0..RUN.min((count - first) as usize) {
+                let segment = table[usize::from(segments[lane])];
+                let (mut weight, part) = (1.0 - sum[3], steps + 1.0 - (first + lane as u32) as f32);
+                if part < 1.0 && segment[3] > 0.0 {
                     weight *= (1.0 - (1.0 - segment[3]).powf(part)) / segment[3];
                 }
-                let lit = weight * lights[lane];
-                sum.iter_mut()
-                    .zip([lit, lit, lit, weight])
-                    .zip(segment)
-                    .for_each(|((sum, a), b)| *sum += a * b);
+                let light = rays.ambient + rays.diffuse * lights[lane];
+                let lit = [light * segment[0], light * segment[1], light * segment[2], segment[3]];
+                for k in 0..4 {
+                    sum[k] += weight * lit[k];
+                }
                 if sum[3] >= OPAQUE {
                     return sum;
                 }
@@ -173,51 +197,81 @@ impl Casting {
         sum
     }
 
-    /// The level and the light of each sample of a run.
     #[inline(always)]
-    fn sample(&self, voxels: &[u32], entry: [f32; 3], first: f32, steps: f32) -> ([u32; RUN], [f32; RUN]) {
+    fn run(&self, voxels: &[u32], entry: [f32; 3], first: f32, steps: f32) -> Run {
         let rays = &self.rays;
-        let (mut cells, mut parts) = ([[0; RUN]; 3], [[0.0; RUN]; 3]);
+        let (mut cells, mut run) = ([[0; RUN]; 3], Run { edges: [[[0; 2]; RUN]; 4], parts: [[0.0; RUN]; 3] });
         for axis in 0..3 {
             let last = (rays.shape[axis] - 1) as f32;
             for lane in 0..RUN {
                 let at = entry[axis] + within(first + lane as f32, 0.0, steps) * rays.step[axis];
                 let at = within(at, 0.0, last);
                 let cell = within(at.floor(), 0.0, last - 1.0);
-                (cells[axis][lane], parts[axis][lane]) = (nearest(cell), at - cell);
+                (cells[axis][lane], run.parts[axis][lane]) = (nearest(cell), at - cell);
             }
         }
         let row = rays.shape[2] as usize;
         let plane = rays.shape[1] as usize * row;
-        let mut corners = [[0; RUN]; 8];
+        // Of one length, so that one check serves all four.
+        let length = voxels.len() - plane - row;
+        let starts = [
+            &voxels[..length],
+            &voxels[row..][..length],
+            &voxels[plane..][..length],
+            &voxels[plane + row..][..length],
+        ];
         for lane in 0..RUN {
             let at =
                 cells[0][lane] as usize * plane + cells[1][lane] as usize * row + cells[2][lane] as usize;
-            let cell = &voxels[at..][..plane + row + 2];
-            for (edge, offset) in [0, row, plane, plane + row].into_iter().enumerate() {
-                (corners[2 * edge][lane], corners[2 * edge + 1][lane]) = (cell[offset], cell[offset + 1]);
+            for (edge, voxels) in run.edges.iter_mut().zip(starts) {
+                edge[lane].copy_from_slice(&voxels[at..at + 2]);
             }
         }
-        let (mut levels, mut lights) = ([0; RUN], [0.0; RUN]);
-        for lane in 0..RUN {
-            let (mut codes, mut diffuse, mut all) = ([0.0; 8], [0.0; 8], 0);
-            for corner in 0..8 {
-                let voxel = corners[corner][lane];
-                (codes[corner], diffuse[corner]) = ((voxel & 0xffff) as f32, (voxel >> 16) as f32);
-                all |= voxel;
-            }
-            let parts = [parts[0][lane], parts[1][lane], parts[2][lane]];
-            let fraction = within(trilinear(codes, parts) * (1.0 / CODES) + LEAST, 0.0, 1.0);
-            levels[lane] = if all < MISSING { nearest(fraction * (ABSENT - 1) as f32) } else { ABSENT };
-            lights[lane] = rays.ambient + rays.diffuse * trilinear(diffuse, parts);
-        }
-        (levels, lights)
+        run
     }
 }
 
-#[inline(always)]
-fn trilinear([a, b, c, d, e, f, g, h]: [f32; 8], [x, y, z]: [f32; 3]) -> f32 {
-    let between = |a: f32, b: f32, t: f32| a + (b - a) * t;
-    let near = between(between(a, b, z), between(c, d, z), y);
-    between(near, between(between(e, f, z), between(g, h, z), y), x)
+/// Successive samples of a ray.
+struct Run {
+    /// The voxels at the ends of the four edges of each one's cell that lie along the last axis.
+    edges: [[[u32; 2]; RUN]; 4],
+    /// How far along each axis of its cell it is.
+    parts: [[f32; RUN]; 3],
+}
+
+impl Run {
+    /// The 16 bits of the voxels from `shift` up.
+    #[inline(always)]
+    fn interpolated(&self, shift: u32) -> [f32; RUN] {
+        let between = |a: f32, b: f32, t: f32| a + (b - a) * t;
+        let mut values = [0.0; RUN];
+        for (lane, value) in values.iter_mut().enumerate() {
+            let mut along = [0.0; 4];
+            for (along, edge) in along.iter_mut().zip(&self.edges) {
+                let [upper, lower] = edge[lane];
+                *along = between(
+                    (upper >> shift & 0xffff) as f32,
+                    (lower >> shift & 0xffff) as f32,
+                    self.parts[2][lane],
+                );
+            }
+            let (x, y) = (self.parts[0][lane], self.parts[1][lane]);
+            *value = between(between(along[0], along[1], y), between(along[2], along[3], y), x);
+        }
+        values
+    }
+
+    #[inline(always)]
+    fn levels(&self) -> [u32; RUN] {
+        let (codes, mut levels) = (self.interpolated(0), [0; RUN]);
+        for lane in 0..RUN {
+            let mut all = 0;
+            for edge in &self.edges {
+                all |= edge[lane][0] | edge[lane][1];
+            }
+            let fraction = within(codes[lane] * (1.0 / CODES) + LEAST, 0.0, 1.0);
+            levels[lane] = if all < MISSING { nearest(fraction * (ABSENT - 1) as f32) } else { ABSENT };
+        }
+        levels
+    }
 }

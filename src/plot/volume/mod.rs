@@ -1,6 +1,7 @@
 //! A cube as a translucent solid in a labelled box.
 
 mod camera;
+mod clearing;
 mod cpu;
 mod gpu;
 mod opacity;
@@ -109,7 +110,7 @@ impl Volume {
             sides[2] = -sides[2];
         }
         let rulers = [0, 1, 2].map(|number| {
-            let (axis, label) = (&samples.axes()[number], Cube::label(options, number));
+            let (axis, label) = (&cube.axes[number], Cube::label(options, number));
             let ends = [0, shape[number] - 1].map(|k| axis.coordinate(k));
             match (ends[1] - ends[0]).is_normal() {
                 true => Ruler::of_axis(axis, label, ends),

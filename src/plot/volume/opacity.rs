@@ -48,16 +48,16 @@ impl Opacity {
 }
 
 impl Curve {
-    /// Strong peaks and troughs show, and what lies between them is clear.
+    /// Strong peaks and troughs show, and what lies between them is clear, down to a Ricker wavelet's side lobes.
     pub fn for_waves() -> Self {
-        Self(vec![[0.0, 0.9], [0.15, 0.4], [0.29, 0.0], [0.71, 0.0], [0.85, 0.4], [1.0, 0.9]])
+        Self(vec![[0.0, 0.99], [0.16, 0.5], [0.27, 0.0], [0.73, 0.0], [0.84, 0.5], [1.0, 0.99]])
     }
 
     /// The usual value, which lies so far up the bar, is clear. What is far from it shows.
     pub fn for_outliers(usual: f64) -> Self {
         let reach = usual.max(1.0 - usual);
         let side = |sign: f64| {
-            [[0.4, 0.0], [0.7, 0.35], [1.0, 0.8]]
+            [[0.5, 0.0], [0.75, 0.3], [1.0, 0.9]]
                 .map(|[away, opacity]| [usual + sign * away * reach, opacity])
         };
         Self(side(-1.0).into_iter().rev().chain(side(1.0)).collect())

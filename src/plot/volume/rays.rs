@@ -26,7 +26,7 @@ pub const ABSENT: u32 = 255;
 pub const OPAQUE: f32 = 0.998;
 pub const MOST_STEPS: f32 = 16384.0;
 /// A step spans at most so many samples, and so much of the longest side of the box.
-const STEP_IN_SAMPLES: f64 = 0.8;
+const STEP_IN_SAMPLES: f64 = 0.75;
 const LONGEST_STEP: f64 = 1.0 / 48.0;
 /// Towards the lamp: right, up and out of the picture.
 const LAMP: [f64; 3] = [-0.48, 0.6, 0.64];

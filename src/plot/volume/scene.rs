@@ -12,7 +12,7 @@ use crate::runtime::Runtime;
 
 const FAR_EDGE: Rgb = [170, 170, 170];
 /// The room for labels at the left, right, top and bottom of the box, in units of the text's size.
-const MARGINS: [f32; 4] = [3.0, 2.5, 0.5, 0.6];
+const MARGINS: [f32; 4] = [1.0, 2.5, 0.5, 0.6];
 
 /// The edge of the box that an axis is marked along.
 struct Edge {
@@ -30,7 +30,7 @@ impl Volume {
         let plot = figure.plot;
         let [left, right, top, bottom] =
             MARGINS.map(|margin| figure.pixels(margin).min(plot.width.min(plot.height) / 8));
-        let (left, width) = (plot.left + left / 3, plot.width - left / 3 - right);
+        let (left, width) = (plot.left + left, plot.width - left - right);
         let stage = Area { left, top: plot.top + top, width, height: plot.height - top - bottom };
         let size = [stage.width, stage.height];
         let camera = self.camera.framing(size, self.zoom);
@@ -58,8 +58,9 @@ impl Volume {
         figure.canvas.repaint(stage, |x, y, behind| over(pixels[y * stage.width + x], behind));
         outline(&mut figure.canvas, 1, INK, 1.0);
         outline(&mut figure.canvas, 2, INK, 0.45);
-        for (edge, ruler) in edges.iter().zip(&self.rulers) {
-            edge.label(&mut figure, &mut ink, paper, &ruler.label);
+        let mut written = Vec::new();
+        for (edge, ruler) in edges.iter().zip(&self.rulers).rev() {
+            edge.label(&mut figure, &mut ink, paper, &ruler.label, &mut written);
         }
         ink.print(&mut figure.canvas, INK);
         if self.zoom > 1.0 {
@@ -127,7 +128,15 @@ impl Edge {
         [0, 1].map(|side| start[side] + position * (end[side] - start[side]) + away * self.outwards[side])
     }
 
-    fn label(&self, figure: &mut Figure, ink: &mut Ink, paper: Area, label: &str) {
+    /// `written` holds the centre and width of each number so far, since two axes may meet at a corner.
+    fn label(
+        &self,
+        figure: &mut Figure,
+        ink: &mut Ink,
+        paper: Area,
+        label: &str,
+        written: &mut Vec<(Point, f64)>,
+    ) {
         let (style, size) = (figure.text, f64::from(figure.text.size));
         let is_seen =
             |[x, y]: Point| (0.0..paper.width as f64).contains(&x) && (0.0..paper.height as f64).contains(&y);
@@ -138,8 +147,16 @@ impl Edge {
         let (mut clear, mut positions) = (0.0_f64, Vec::new());
         for tick in self.ticks.iter().filter(|tick| is_seen(self.at(tick.position, 0.0))) {
             ink.segment(self.at(tick.position, 0.0), self.at(tick.position, 0.35 * size), Style::Line);
-            let half = reach([figure.canvas.measure(&tick.text, style.size).into(), 0.8 * size]);
-            figure.canvas.text(&tick.text, on_canvas(self.at(tick.position, 0.6 * size + half)), style);
+            let width = f64::from(figure.canvas.measure(&tick.text, style.size));
+            let half = reach([width, 0.8 * size]);
+            let centre @ [x, y] = self.at(tick.position, 0.6 * size + half);
+            let is_apart = |(at, other): &(Point, f64)| {
+                (x - at[0]).abs() > 0.5 * (width + other + size) || (y - at[1]).abs() > size
+            };
+            if written.iter().all(is_apart) {
+                figure.canvas.text(&tick.text, on_canvas(centre), style);
+                written.push((centre, width));
+            }
             clear = clear.max(0.6 * size + 2.0 * half);
             positions.push(tick.position);
         }

@@ -42,3 +42,58 @@ assert(all(bytes.call("a.png") == bytes.call("b.png")));
 plot(outer(x, x), "a.png", #{ size: 200, cmap: "magma" });
 plot(outer(x, x), "b.png", #{ size: 200, colormap: "magma" });
 assert(all(bytes.call("a.png") == bytes.call("b.png")));
+
+// --- the seismic pictures work as panels
+let cube = synthetic_survey(#{ shape: [4, 5], fold: 1, samples: 20 });
+let gathers = synthetic_survey(#{ shape: 3, fold: 4, samples: 200 });
+let p = picks(#{ cdp: [1, 1, 2], time: [0.2, 0.6, 0.4], velocity: [1600, 2500, 2000] });
+plot([
+    #{ data: cube, slices: #{ iline: 2 } },
+    #{ data: cube, style: "volume", azimuth: 10, opacity: [[-1, 1], [0, 0]], lighting: false },
+    #{ data: gathers, style: "wiggle", key: "offset", overlay: [p, #{ x: [0, 3000], y: [0.1, 0.7], legend: "mute" }] },
+    p,
+], "a.png", #{ size: 400 });
+
+// --- traces that form a cube are drawn as its array is
+let bytes = |path| read(path, #{ format: "raw", dtype: "uint8" });
+let cube = synthetic_survey(#{ shape: [4, 5], fold: 1, samples: 200 });
+let options = #{ size: 200, slices: [2, (), 0.5], label: "a", aspect: "auto" };
+cube.sort_by(["xline", "iline"]).plot("a.png", options);
+cube.to_cube().plot("b.png", options);
+assert(all(bytes.call("a.png") == bytes.call("b.png")));
+
+// --- a slice outside the cube
+synthetic_survey(#{ shape: [4, 5], fold: 1, samples: 251 }).plot("a.png", #{ slices: #{ time: 800 } });
+// error: there is no slice at time 800
+// hint: from 0 to 1 s
+
+// --- a slice of an axis that the cube lacks
+synthetic_survey(#{ shape: [4, 5], fold: 1, samples: 9 }).plot("a.png", #{ slices: #{ inline: 2 } });
+// error: unknown axis `inline`
+// hint: `iline`
+
+// --- gathers are no cube
+synthetic_survey(#{ shape: [4, 5], fold: 2, samples: 9 }).render("a.png");
+// error: a bin holds one trace
+// hint: stack them first
+
+// --- a matrix is no cube
+ones([4, 5]).render("a.png");
+// error: a cube has three axes, and this array has shape [4, 5]
+
+// --- an opacity in per cent
+ones([2, 2, 2]).render("a.png", #{ opacity: [0, 50] });
+// error: an opacity must be from 0 to 1, not 50
+
+// --- a misspelt style
+ones([4, 5]).plot("a.png", #{ style: "wigle" });
+// error: unknown style `wigle`
+// hint: `wiggle`
+
+// --- a horizon of another line
+ones([4, 5]).plot("a.png", #{ overlay: [1, 2, 3] });
+// error: an overlay has 3 values for 4 traces
+
+// --- picks over a stack
+synthetic_survey(#{ shape: 5, fold: 1, samples: 9 }).plot("a.png", #{ overlay: picks(#{ time: 1, velocity: 2000 }) });
+// error: picks go over an axis of velocity or offset, and this picture's is `cdp`
