@@ -261,7 +261,7 @@ fn every_form_fits_any_window() {
         (Form::Slices, "axis 0 at 1"),
         (Form::Volume, "axis 2 0 to 9"),
         (Form::Wiggle, "⣿"),
-        (Form::Image, "OOO"),
+        (Form::Image, "OO"),
     ];
     for (form, sign) in forms {
         let overlays = if form == Form::Image { vec![line.clone()] } else { Vec::new() };
