@@ -11,6 +11,7 @@ pub mod editing;
 pub mod migrate;
 pub mod moveout;
 pub mod resample;
+pub mod semblance;
 pub mod stack;
 pub mod synthetic;
 pub mod velocity;

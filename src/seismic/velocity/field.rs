@@ -95,23 +95,28 @@ impl Field {
 
         let count = self.sampling.count;
         let mut table = vec![0.0; wanted.len() * count];
-        let mut own = Vec::new();
         for (&function, values) in wanted.iter().zip(table.chunks_exact_mut(count)) {
-            match &self.functions {
-                Functions::Picked(picks) => picks.functions()[function].fill(&self.sampling, values),
-                Functions::Sampled(traces, times) => {
-                    own.resize(traces.sampling().count, 0.0);
-                    traces.read_samples(&[function], &mut own)?;
-                    for (value, &time) in values.iter_mut().zip(times) {
-                        let above = time as u32 as usize;
-                        let below = own[(above + 1).min(own.len() - 1)];
-                        *value = own[above] + (time - above as u32 as f32) * (below - own[above]);
-                    }
-                }
-            }
+            self.fill(function, values)?;
             values.iter_mut().for_each(|value| *value = 1.0 / (*value * *value));
         }
         Ok(Block { table, blends, count })
+    }
+
+    /// One function's velocity at each of the data's samples.
+    pub(super) fn fill(&self, function: usize, values: &mut [f32]) -> Result<()> {
+        match &self.functions {
+            Functions::Picked(picks) => picks.functions()[function].fill(&self.sampling, values),
+            Functions::Sampled(traces, times) => {
+                let mut own = vec![0.0; traces.sampling().count];
+                traces.read_samples(&[function], &mut own)?;
+                for (value, &time) in values.iter_mut().zip(times) {
+                    let above = time as u32 as usize;
+                    let below = own[(above + 1).min(own.len() - 1)];
+                    *value = own[above] + (time - above as u32 as f32) * (below - own[above]);
+                }
+            }
+        }
+        Ok(())
     }
 }
 

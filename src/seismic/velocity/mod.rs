@@ -1,10 +1,13 @@
 //! RMS velocity against two-way time, in each form that a script may give it.
 
 mod field;
+mod layers;
 mod locator;
 mod picks;
 
 pub use field::{Block, Field, length_unit, time_sampling};
+pub use layers::{Dix, time_to_depth, velocity_field};
+pub use locator::distinct;
 pub use locator::{Blend, Locator, Place};
 pub use picks::{Function, Keys, Pick, Picks};
 

@@ -1,0 +1,203 @@
+//! Automatic picks: a supergather every so many bins, each picked alone and then compared with its neighbours.
+
+use std::collections::BTreeMap;
+
+use super::events::Panel;
+use super::{Options, Scan, Survey, range};
+use crate::error::{Result, bail};
+use crate::runtime::Runtime;
+use crate::runtime::units::{counted, rounded};
+use crate::seismic::velocity::{Function, Keys, Pick, Picks, distinct};
+use crate::traces::Data;
+
+/// From one trial velocity to the next.
+const RATIO: f64 = 1.008;
+const LEAST_FOLD: usize = 6;
+/// A pick that differs by more than this from its neighbours' is of a multiple, a diffraction or noise.
+const MOST_DISAGREEMENT: f64 = 0.04;
+/// The neighbours that it is compared with are this many places away at most.
+const NEIGHBOURS: usize = 2;
+
+/// In bins: along a line, or along `iline` and `xline`.
+#[derive(Clone, Copy, Debug)]
+pub struct Spacing {
+    pub every: Option<[usize; 2]>,
+    pub supergather: Option<[usize; 2]>,
+}
+
+/// A place's numbers among those that are picked along each key.
+type Node = [usize; 2];
+
+struct Bins {
+    keys: Keys,
+    /// The values that each key has.
+    lines: [Vec<f64>; 2],
+    /// The live traces of each bin, by its positions in those.
+    rows: BTreeMap<[usize; 2], Vec<usize>>,
+}
+
+pub fn pick(runtime: &Runtime, data: &Data, spacing: &Spacing, options: &Options) -> Result<Picks> {
+    let survey = Survey::new(runtime, data)?;
+    let ([low, high], _) = range(&survey, options)?;
+    let steps = ((high / low).ln() / RATIO.ln()).ceil().max(8.0);
+    let velocities: Vec<f64> =
+        (0..=steps as usize).map(|k| low * (high / low).powf(k as f64 / steps)).collect();
+    let (scan, dt) = (Scan::new(&survey, &velocities, options)?, survey.sampling().interval()?);
+    let bins = Bins::new(runtime, &survey)?;
+    let supergathers = bins.supergathers(runtime, spacing)?;
+
+    let (progress, mut functions, mut at_edge) =
+        (runtime.progress("picking", supergathers.len() as u64), BTreeMap::new(), 0);
+    for (node, place, rows) in &supergathers {
+        let gather = survey.gather(runtime, rows)?;
+        let sums = scan.sums(runtime, &gather)?.host::<f32>(runtime)?;
+        let panel = Panel {
+            sums: sums.as_slice().expect("host values are in row-major order"),
+            velocities: &velocities,
+            traces: gather.len().max(1),
+            start: survey.sampling().t0 / dt,
+            window: scan.window(&gather),
+        };
+        let peaks = panel.peaks();
+        at_edge += usize::from(peaks.first().is_some_and(|best| best.is_at_edge));
+        let chain = panel.chain(&peaks);
+        let (times, velocities) =
+            chain.iter().map(|peak| (tidy(peak.time * dt, 7), tidy(peak.velocity, 5))).unzip();
+        functions.insert(*node, Function { place: *place, times, velocities });
+        progress.advance(1);
+    }
+    let picks = agreeing(&functions);
+    let [low, high] = [low, high].map(|end| rounded(end, 6));
+    if picks.is_empty() {
+        bail!("no reflection stands out from the noise at velocities from {low} to {high}";
+            hint: "look at the `semblance` of a gather; filter it, or give another `range` or a wider `supergather`");
+    }
+    if 2 * at_edge >= supergathers.len() {
+        runtime.warn(format!(
+            "pick_velocity: the clearest events lie at an end of the velocities from {low} to {high}; give a wider `range`"
+        ));
+    }
+    let empty = functions.values().filter(|function| function.times.is_empty()).count();
+    if 4 * empty > functions.len() {
+        runtime.warn(format!(
+            "pick_velocity: nothing stands out at {empty} of {}",
+            counted(functions.len(), "place")
+        ));
+    }
+    Ok(Picks::new(bins.keys, &picks, |row| format!("pick {row}"))?.with_length_unit(survey.length_unit()))
+}
+
+/// With no more digits than a table needs.
+fn tidy(value: f64, digits: usize) -> f64 {
+    rounded(value, digits).parse().unwrap_or(value)
+}
+
+impl Bins {
+    fn new(runtime: &Runtime, survey: &Survey) -> Result<Self> {
+        let live = survey.live_rows();
+        let header =
+            |name| survey.data.header(runtime, name).unwrap_or_else(|_| vec![0.0; survey.data.len()]);
+        let line = |values: &[f64]| distinct(live.iter().map(|&row| values[row]));
+        let [cdp, iline, xline] = ["cdp", "iline", "xline"].map(header);
+        let [cdps, ilines, xlines] = [&cdp, &iline, &xline].map(|values| line(values));
+        let zeros = || vec![0.0; cdp.len()];
+        let (keys, values) = match () {
+            _ if ilines.len() > 1 && xlines.len() > 1
+                || ilines.len() * xlines.len() > 1 && cdps.len() == 1 =>
+            {
+                (Keys::Lines, [iline, xline])
+            }
+            _ if cdps != [0.0] => (Keys::Cdp, [cdp.clone(), zeros()]),
+            _ => (Keys::None, [zeros(), zeros()]),
+        };
+        let (lines, mut rows) = ([0, 1].map(|k| line(&values[k])), BTreeMap::<_, Vec<usize>>::new());
+        for &row in &live {
+            rows.entry([0, 1].map(|k| lines[k].partition_point(|&value| value < values[k][row])))
+                .or_default()
+                .push(row);
+        }
+        if keys == Keys::None && live.len() > 4 * line(&header("offset")).len() {
+            runtime.warn(format!(
+                "pick_velocity: no `cdp` is set, so the {} traces are picked as one gather; `bin_midpoints` sets it",
+                live.len()
+            ));
+        }
+        Ok(Self { keys, lines, rows })
+    }
+
+    /// That of the bin which the middle trace is in, so that a survey's thin edges count for little.
+    fn fold(&self) -> usize {
+        let mut folds: Vec<usize> = self.rows.values().map(Vec::len).collect();
+        folds.sort_unstable();
+        let mut rest = folds.iter().sum::<usize>() / 2;
+        let passes_middle = |fold: &usize| rest.checked_sub(*fold).map(|left| rest = left).is_none();
+        folds.into_iter().find(passes_middle).unwrap_or(0)
+    }
+
+    /// Each with its place and its rows. Those on the thin edges are left out.
+    fn supergathers(
+        &self,
+        runtime: &Runtime,
+        spacing: &Spacing,
+    ) -> Result<Vec<(Node, [f64; 2], Vec<usize>)>> {
+        if [spacing.every, spacing.supergather].iter().flatten().flatten().any(|&bins| bins == 0) {
+            bail!("`every` and `supergather` count bins, and must be at least 1");
+        }
+        let fold = self.fold();
+        if fold < LEAST_FOLD {
+            runtime.warn(format!(
+                "pick_velocity: a fold of {fold} is too little to pick velocities from, so do not trust these; \
+                 it takes {LEAST_FOLD} or more traces in a bin, over a wide range of offsets"
+            ));
+        }
+        let counts = self.lines.each_ref().map(Vec::len);
+        let is_area = !counts.contains(&1);
+        let width = spacing.supergather.unwrap_or([if is_area { 3 } else { 5 }; 2]);
+        let usual = |k: usize| (counts[k] / if is_area { 6 } else { 16 }).clamp(5, 50).max(width[k]);
+        let every = spacing.every.unwrap_or([0, 1].map(usual));
+        let centres = |k: usize| ((counts[k] - 1) % every[k] / 2..counts[k]).step_by(every[k]).enumerate();
+        // At an end it narrows, so as to stay centred on its place.
+        let around = |k: usize, centre: usize| {
+            let reach = centre.min(counts[k] - 1 - centre);
+            centre - reach.min((width[k] - 1) / 2)..=centre + reach.min(width[k] / 2)
+        };
+        let mut all = Vec::new();
+        for ((a, i), (b, j)) in centres(0).flat_map(|first| centres(1).map(move |second| (first, second))) {
+            let along = around(1, j);
+            let bins = around(0, i).flat_map(|i| self.rows.range([i, *along.start()]..=[i, *along.end()]));
+            let rows: Vec<usize> = bins.flat_map(|bin| bin.1).copied().collect();
+            all.push(([a, b], [self.lines[0][i], self.lines[1][j]], rows));
+        }
+        let mut sizes: Vec<usize> = all.iter().map(|gather| gather.2.len()).collect();
+        sizes.sort_unstable();
+        let usual = sizes[sizes.len() * 3 / 4].max(1);
+        all.retain(|gather| 5 * gather.2.len() >= 3 * usual);
+        Ok(all)
+    }
+}
+
+/// The picks that are near the median of their neighbours' at the same time.
+fn agreeing(functions: &BTreeMap<Node, Function>) -> Vec<Pick> {
+    let mut picks = Vec::new();
+    for (&[a, b], Function { place, times, velocities }) in functions {
+        let near = |centre: usize| centre.saturating_sub(NEIGHBOURS)..=centre + NEIGHBOURS;
+        let around: Vec<&Function> =
+            near(a).flat_map(|a| near(b).filter_map(move |b| functions.get(&[a, b]))).collect();
+        for (&time, &velocity) in times.iter().zip(velocities) {
+            let covers = |function: &&&Function| {
+                function
+                    .times
+                    .first()
+                    .zip(function.times.last())
+                    .is_some_and(|(first, last)| (0.9 * first..1.1 * last).contains(&time))
+            };
+            let mut others: Vec<f64> =
+                around.iter().filter(covers).map(|function| function.at(time)).collect();
+            others.sort_by(f64::total_cmp);
+            if others.len() < 3 || (velocity / others[others.len() / 2] - 1.0).abs() <= MOST_DISAGREEMENT {
+                picks.push(Pick { place: *place, time, velocity });
+            }
+        }
+    }
+    picks
+}
