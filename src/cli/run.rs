@@ -11,10 +11,12 @@ use crate::recipes;
 use crate::runtime::files::from_working_directory;
 use crate::script::{Interpreter, Script, Source, Value};
 
-const DEMOS: [(&str, &str); 6] = [
+const DEMOS: [(&str, &str); 8] = [
     ("pstm", include_str!("../../scripts/pstm.rhai")),
     ("poststack", include_str!("../../scripts/poststack.rhai")),
     ("radar", include_str!("../../scripts/radar.rhai")),
+    ("groundroll", include_str!("../../scripts/groundroll.rhai")),
+    ("coherence", include_str!("../../scripts/coherence.rhai")),
     ("coulomb", include_str!("../../scripts/coulomb.rhai")),
     ("denoise", include_str!("../../scripts/denoise.rhai")),
     ("spectrum", include_str!("../../scripts/spectrum.rhai")),

@@ -18,6 +18,7 @@ mod repl;
 mod sandbox;
 #[cfg(unix)]
 mod screen;
+mod spatial;
 mod streaming;
 #[path = "../../src/testing/outside.rs"]
 mod testing;

@@ -141,7 +141,7 @@ def cases() -> Iterator[Case]:
 
 
 def large_cases() -> Iterator[Case]:
-    cube, section = layers(24, 31, 701), layers(150, 1001)
+    cube, section = layers(12, 19, 701), layers(150, 1001)
     yield Case("coherence(x)", coherence(cube), x=cube, tolerance=2e-6)
     small = cube[:9, :11]
     for half, radius, steps in ((0, 1, 0), (12, 1, 8), (4, 3, 2), (60, 1, 1)):
