@@ -11,6 +11,12 @@
 fn bandpass(data, corners) {
     let f = four_corners(corners);
     check_sampled(data, f[3], "the last corner");
+    if f[3] < resolution(data) / 4 {
+        throw #{
+            message: `the band ends at ${on_axis_of(data, f[3])}, far below the lowest frequency of so short a trace, ${on_axis_of(data, resolution(data))}`,
+            hint: "corners are in hertz, so 400 MHz is 400e6",
+        };
+    }
     frequency_filter(data, |hertz| rising(hertz, f[0], f[1]) * rising(-hertz, -f[3], -f[2]))
 }
 
@@ -23,15 +29,21 @@ fn bandpass(data, corners) {
 /// ```
 fn notch(data, frequency, options) {
     let o = options.with_defaults(#{
-        width: (), // the band in which it takes away over half, Hz; by default 4% of the lowest frequency
+        width: (), // the band in which it takes away over half, Hz; by default 4% of the lowest frequency, or 1 over the trace's length if more
     });
-    let tones = ravel(array([frequency], #{ dtype: "float64" })).to_list();
-    if tones.is_empty() || !tones.all(|tone| tone > 0) {
-        throw #{ message: `the frequency must be above 0, not ${frequency}`, hint: "give it in hertz, as in notch(50)" };
+    let tones = numbers_in(frequency);
+    if tones.is_empty() || !tones.all(|tone| tone > 0 && isfinite(tone)) {
+        throw #{ message: `the frequency must be a positive number or a list of them, not ${frequency}`, hint: "give it in hertz, as in notch(50)" };
     }
-    let width = o.width ?? 0.04 * min(tones);
-    check_positive(width, "`width`");
     check_sampled(data, max(tones), "the frequency");
+    let width = o.width ?? maximum(0.04 * min(tones), resolution(data));
+    check_positive(width, "`width`");
+    if width < resolution(data) * (1 - 1e-6) {
+        throw #{
+            message: `a notch ${on_axis_of(data, width)} wide is narrower than so short a trace can resolve`,
+            hint: `give a width of ${on_axis_of(data, resolution(data))} or more`,
+        };
+    }
     frequency_filter(data, |hertz| tones.reduce(|gain, tone| gain * rising(abs(hertz - tone), 0, width), 1))
 }
 
@@ -96,14 +108,19 @@ private fn centred_times(reach, dt, highest, wavelet) {
 
 private fn four_corners(corners) {
     let hint = "give them in hertz, as in [5, 10, 60, 80]: it passes nothing below 5 or above 80, and all from 10 to 60";
-    if type_of(corners) !in ["array", "ndarray"] || array(corners).shape != [4] {
+    let f = numbers_in(corners);
+    if f.len() != 4 {
         throw #{ message: `four corner frequencies are needed, not ${corners}`, hint: hint };
     }
-    let f = array(corners, #{ dtype: "float64" }).to_list();
     if !(0 <= f[0] && f[0] <= f[1] && f[1] <= f[2] && f[2] <= f[3] && f[0] < f[3] && isfinite(f[3])) {
         throw #{ message: `the corners must rise from 0 or more, but are ${corners}`, hint: hint };
     }
     f
+}
+
+/// A number, a list or an array as a list of floats. Anything else gives none.
+private fn numbers_in(value) {
+    try { return ravel(array([value], #{ dtype: "float64" })).to_list(); } catch { return []; }
 }
 
 private fn check_positive(value, name) {
@@ -116,13 +133,22 @@ private fn check_sampled(data, frequency, name) {
     let limit = nyquist(data);
     if frequency <= limit * (1 + 1e-6) { return; }
     let dt = 0.5 / limit / 2 ** ceil(log2(frequency / limit));
-    let unit = times(data).axes[0].unit;
-    if unit in ["", "ms", "us", "µs", "ns", "ps"] { unit = "s"; }
-    let shown = |value| if unit == "s" { in_hertz(value) } else { `${prefixed(value, "")} 1/${unit}` };
     throw #{
-        message: `${shown.call(frequency)} is above this data's Nyquist frequency, ${shown.call(limit)}`,
-        hint: `lower ${name}, or resample to ${prefixed(dt, unit)} first`,
+        message: `${on_axis_of(data, frequency)} is above this data's Nyquist frequency, ${on_axis_of(data, limit)}`,
+        hint: `lower ${name}, or resample to ${prefixed(dt, unit_of(data))} first`,
     };
+}
+
+/// The frequency that has one cycle in a trace.
+private fn resolution(data) { 2 * nyquist(data) / data.shape[-1] }
+
+private fn unit_of(data) {
+    let unit = times(data).axes[0].unit;
+    if unit in ["", "ms", "us", "µs", "ns", "ps"] { "s" } else { unit }
+}
+
+private fn on_axis_of(data, frequency) {
+    if unit_of(data) == "s" { in_hertz(frequency) } else { `${prefixed(frequency, "")} 1/${unit_of(data)}` }
 }
 
 private fn in_hertz(frequency) { prefixed(frequency, "Hz") }

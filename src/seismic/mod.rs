@@ -12,6 +12,8 @@ pub mod migrate;
 pub mod moveout;
 pub mod resample;
 pub mod semblance;
+#[cfg(test)]
+mod signal_tests;
 pub mod stack;
 pub mod synthetic;
 pub mod velocity;

@@ -30,7 +30,9 @@ pub fn resample(runtime: &Runtime, data: &Data, dt: f64) -> Result<Data> {
     }
     let count = (intervals / ratio + SLACK) as usize + 1;
     array::check_size(&[count], DType::Float32)?;
-    let resampler = Resampler::new(sampling.count, count, ratio);
+    // The weights take longer to make than a gather does to resample.
+    let key = format!("resample {} {ratio}", sampling.count);
+    let resampler = runtime.cache().get(&key, || Ok(Resampler::new(sampling.count, count, ratio)))?;
     let axes = vec![Axis::default(), Axis { step: dt, ..sampling.axis() }];
     data.map_rows(runtime, move |runtime, block, _| resampler.apply(runtime, block)?.with_axes(axes.clone()))
 }

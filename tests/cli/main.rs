@@ -19,6 +19,7 @@ mod sandbox;
 #[cfg(unix)]
 mod screen;
 mod spatial;
+mod signal;
 mod streaming;
 #[path = "../../src/testing/outside.rs"]
 mod testing;

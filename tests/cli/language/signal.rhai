@@ -91,6 +91,25 @@ traces(zeros(100), #{ dt: 1e-10 }).notch(6e9);
 // error: 6 GHz is above this data's Nyquist frequency, 5 GHz
 // hint: resample to 50 ps first
 
+// --- corners in megahertz
+traces(zeros(100), #{ dt: 1e-10 }).bandpass([100, 200, 800, 1000]);
+// error: the band ends at 1 kHz, far below the lowest frequency of so short a trace, 100 MHz
+// hint: 400e6
+
+// --- a notch that would remove nothing
+traces(zeros(100), #{ dt: 0.004 }).notch(50, #{ width: 0.1 });
+// error: a notch 0.1 Hz wide is narrower
+// hint: 2.5 Hz or more
+
+// --- a corner that is text
+traces(zeros(100), #{ dt: 0.004 }).bandpass([5, 10, "60", 80]);
+// error: four corner frequencies are needed
+
+// --- a sample that is not a number spoils only its own trace
+let x = randn([2, 100]).with_axes([#{}, #{ unit: "s", step: 0.004 }]);
+x[[0, 5]] = NAN();
+for y in [x.agc(0.1), x.deconvolve(), x.balance()] { assert(all(isnan(y[0])) && all(isfinite(y[1]))); }
+
 // --- corners out of order
 traces(zeros(100), #{ dt: 0.004 }).bandpass([10, 5, 60, 80]);
 // error: the corners must rise from 0 or more, but are [10, 5, 60, 80]
