@@ -71,6 +71,10 @@ impl Chart {
         };
         let y_label = options.up.label.as_deref().or(options.values.label.as_deref());
         let up = y_scale.ruler(y_label, sections[0].quantity, [top, bottom]);
+        let counts = y_scale == Scale::Linear
+            && (top - bottom).abs() > 1.0
+            && sections.iter().all(|section| section.counts);
+        let up = if counts { up.in_whole_steps() } else { up };
 
         let ratio = ((x_ends[1] - x_ends[0]) / (top - bottom)).abs();
         let shape = (options.aspect == Some(Aspect::Equal)).then_some(ratio);

@@ -106,10 +106,9 @@ impl Figure {
 
     fn level_ticks(&self, ruler: &Ruler) -> Vec<Tick> {
         let widest = self.widest(&ruler.ticks(12));
-        let with_gaps = |gap: f32| {
-            ruler.ticks(((self.plot.width as f32 / (widest + gap * self.text.size)) as usize).min(12))
-        };
-        Some(with_gaps(2.0)).filter(|ticks| ticks.len() >= 3).unwrap_or_else(|| with_gaps(0.6))
+        let room = |gap: f32| (widest + gap * self.text.size) / self.plot.width as f32;
+        let usual = ruler.ticks((room(2.0).recip() as usize).min(12));
+        if usual.len() >= 3 { usual } else { ruler.densest_ticks(6, room(0.7).into()) }
     }
 
     /// A line from the plot's top to its bottom.

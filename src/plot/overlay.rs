@@ -120,6 +120,16 @@ impl Placing<'_> {
         points
     }
 
+    /// A function of the horizontal coordinate, which stays smooth across a gap between traces.
+    fn along(&self, y: impl Fn(f64) -> f64) -> Vec<Point> {
+        const PIECES: u8 = 128;
+        let Sides::Values([start, end]) = self.sides else {
+            return self.on_traces(|trace| y(self.coordinate(trace)));
+        };
+        let places = (0..=PIECES).map(|k| f64::from(k) / f64::from(PIECES));
+        places.map(|x| [x, self.y(y(start + x * (end - start)))]).collect()
+    }
+
     fn through(&self, points: impl Iterator<Item = Point> + Clone, style: Style) -> Vec<Point> {
         let is_uneven = matches!((self.sides, &self.section.across), (Sides::Numbers(_), Across::Header(_)));
         // A straight line in a header's values bends where traces are drawn evenly.
@@ -190,9 +200,7 @@ impl Placing<'_> {
                 (lines.collect(), style.unwrap_or(Style::Marked))
             }
             "offset" => {
-                let hyperbola = |(speed, time): (&f64, &f64)| {
-                    self.on_traces(|trace| time.hypot(self.coordinate(trace) / speed))
-                };
+                let hyperbola = |(speed, time): (&f64, &f64)| self.along(|offset| time.hypot(offset / speed));
                 (pairs.flatten().map(hyperbola).collect(), style.unwrap_or(Style::Line))
             }
             name => bail!("picks go over an axis of velocity or offset, and this picture's is `{name}`";

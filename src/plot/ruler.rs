@@ -166,6 +166,13 @@ impl Ruler {
         }
     }
 
+    /// As many ticks as stand at least `closest` apart, up to about `most`.
+    pub fn densest_ticks(&self, most: usize, closest: f64) -> Vec<Tick> {
+        let are_apart =
+            |ticks: &Vec<Tick>| ticks.windows(2).all(|pair| pair[1].position - pair[0].position >= closest);
+        (3..=most).rev().map(|count| self.ticks(count)).find(are_apart).unwrap_or_else(|| self.ticks(2))
+    }
+
     /// The positions of 2 to 9 times each power of ten, on a logarithmic edge that has room for them.
     pub fn fine_marks(&self) -> Vec<f64> {
         match self.marks {

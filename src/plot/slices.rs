@@ -127,11 +127,18 @@ impl<'a> Slices<'a> {
         for (number, (slice, area)) in self.slices.iter().zip(areas).enumerate() {
             figure.plot = area;
             shading.paint(&mut figure.canvas, number, area);
-            let mut ink = Ink::new(area, Pen::thin(figure.stroke));
+            let thin = Pen::thin(figure.stroke);
+            let (mut ink, mut edge) =
+                (Ink::new(area, thin), Ink::new(area, Pen { line_radius: 2.5 * thin.line_radius, ..thin }));
             for (side, (at, color)) in slice.cuts.into_iter().enumerate() {
                 let (mut from, mut to) = ([0.0; 2], [area.width as f64, area.height as f64]);
                 from[side] = (at * to[side]).floor() + 0.5;
                 to[side] = from[side];
+                // A pale edge lets the line show on a colour like its own.
+                edge.segment(from, to, Style::Line);
+                edge.lift(|[x, y], coverage| {
+                    figure.canvas.blend((x as i32, y as i32), [255; 3], 0.45 * coverage)
+                });
                 ink.segment(from, to, Style::Line);
                 ink.print(&mut figure.canvas, color);
             }

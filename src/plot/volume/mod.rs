@@ -23,7 +23,7 @@ use super::ruler::Ruler;
 use super::scale::Scale;
 use super::section::{drawable, is_vertical};
 use super::shading::{clipped, is_balanced};
-use crate::array::{self, Array, DType, UnaryOp};
+use crate::array::{self, Array, BinaryOp, DType, UnaryOp};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use opacity::Curve;
@@ -100,8 +100,17 @@ impl Volume {
         if samples.dtype().is_complex() {
             samples = array::unary(runtime, UnaryOp::Abs, &samples)?;
         }
-        let samples = samples.astype(runtime, DType::Float32)?.computed(runtime)?;
-        let material = material(runtime, &samples, options)?;
+        samples = samples.astype(runtime, DType::Float32)?.computed(runtime)?;
+        let mut values = typical_values(runtime, &samples, options)?;
+        if view.opacity.is_none() && is_vertical(&cube.axes[2]) && is_coherence_with_holes(&values) {
+            runtime.notice(
+                "render: zeros are taken for missing data and left clear; give `opacity` to show them",
+            );
+            let is_live = array::binary(runtime, BinaryOp::NotEqual, &samples.clone().into(), &0.0.into())?;
+            samples = array::choose(runtime, &is_live.into(), &samples.into(), &f64::NAN.into())?;
+            values.retain(|&value| value != 0.0);
+        }
+        let material = material(values, is_vertical(&cube.axes[2]), options)?;
 
         let sides =
             view.proportions.as_ref().map_or_else(|| cube.proportions(), |all| [all[0], all[1], all[2]]);
@@ -140,17 +149,38 @@ pub fn over(pixel: [f32; 4], background: Rgb) -> Rgb {
     [0, 1, 2].map(|k| (255.0 * pixel[k] + (1.0 - pixel[3]) * f32::from(background[k])).round() as u8)
 }
 
-fn material(runtime: &Runtime, samples: &Array, options: &Options) -> Result<Material> {
-    let clip = options.clip.unwrap_or(99.0);
-    let mut values = poll(runtime, samples, if clip < 100.0 { POLLED } else { usize::MAX })?;
-    let mut extent = Extent::of(&values);
+/// Enough of the samples to choose colours by.
+fn typical_values(runtime: &Runtime, samples: &Array, options: &Options) -> Result<Vec<f64>> {
+    let values = poll(runtime, samples, if options.clip == Some(100.0) { usize::MAX } else { POLLED })?;
+    let extent = Extent::of(&values);
+    // A small body may have been missed.
     if extent.least >= extent.most && values.len() < samples.count() {
-        values = poll(runtime, samples, usize::MAX)?;
-        extent = Extent::of(&values);
+        poll(runtime, samples, usize::MAX)
+    } else {
+        Ok(values)
     }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
+    let middle = values.len() / 2;
+    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
+}
+
+/// Coherence is mostly near 1 and low on faults. It is exactly 0 only in mutes and empty bins, which would hide them.
+fn is_coherence_with_holes(values: &[f64]) -> bool {
+    let (extent, live) = (Extent::of(values), values.iter().copied().filter(|&value| value > 0.0));
+    extent.least == 0.0 && extent.most <= 1.001 && {
+        let usual = median(live.clone());
+        usual > 0.7 && live.clone().any(|value| value < 0.7 * usual)
+    }
+}
+
+fn material(values: Vec<f64>, is_seismic: bool, options: &Options) -> Result<Material> {
+    let (clip, extent) = (options.clip.unwrap_or(99.0), Extent::of(&values));
     let is_wave = extent.least < 0.0
         && extent.most > 0.0
-        && (is_vertical(&samples.axes()[2]) || is_balanced(clipped(&values, extent, false, clip)));
+        && (is_seismic || is_balanced(clipped(&values, extent, false, clip)));
     let ends = match options.values.limits {
         Some(limits) => Scale::Linear.ends(limits)?,
         None => usable(clipped(&values, extent, is_wave, clip)),
@@ -158,16 +188,9 @@ fn material(runtime: &Runtime, samples: &Array, options: &Options) -> Result<Mat
     let opacity = match &options.view.opacity {
         Some(opacity) => opacity.curve(ends)?,
         None if is_wave && ends[0] == -ends[1] => Curve::for_waves(),
-        None => {
-            values.retain(|value| !value.is_nan());
-            let middle = values.len() / 2;
-            let median = if values.is_empty() {
-                0.0
-            } else {
-                *values.select_nth_unstable_by(middle, f64::total_cmp).1
-            };
-            Curve::for_outliers(((median - ends[0]) / (ends[1] - ends[0])).clamp(0.0, 1.0))
-        }
+        None => Curve::for_outliers(
+            ((median(values.into_iter()) - ends[0]) / (ends[1] - ends[0])).clamp(0.0, 1.0),
+        ),
     };
     let colormap =
         options.colormap.unwrap_or(if is_wave { Colormap::DIVERGING } else { Colormap::SEQUENTIAL });

@@ -112,8 +112,8 @@ fn marked_edge(figure: &Figure, camera: &Camera, axis: usize, ruler: &Ruler) -> 
         let outwards = [-side * dy / length, side * dx / length];
         // Numbers that stand side by side need more room than those above one another.
         let text = f64::from(figure.text.size);
-        let count = (dx.abs() / (3.6 * text)).max(dy.abs() / (1.7 * text)) as usize;
-        let ticks = if count == 0 { Vec::new() } else { ruler.ticks(count.clamp(3, 8)) };
+        let count = (dx.abs() / (3.6 * text)).max(dy.abs() / (1.7 * text));
+        let ticks = if count < 1.0 { Vec::new() } else { ruler.densest_ticks(10, count.recip()) };
         Edge { ends, outwards, ticks }
     };
     let (a, b) = ((axis + 1) % 3, (axis + 2) % 3);

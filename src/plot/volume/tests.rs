@@ -134,4 +134,8 @@ fn by_default_reflectors_and_faults_show_and_their_background_does_not() {
     };
     assert_eq!(seen(&|at| 0.1 * ripple(at) - f64::from(at[2].abs() < 0.05)), [1.0, 0.0, 0.0]);
     assert_eq!(seen(&|at| 0.9 + 0.08 * ripple(at) - 0.5 * f64::from(at[0].abs() < 0.05)), [0.0, 1.0, 0.0]);
+    let muted = |at: [f64; 3]| {
+        f64::from(at[1] > -0.3) * (0.9 + 0.08 * ripple(at) - 0.5 * f64::from(at[0].abs() < 0.05))
+    };
+    assert_eq!(seen(&muted), [0.0, 1.0, 0.0], "the zeros in front are clear");
 }
