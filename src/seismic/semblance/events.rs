@@ -6,10 +6,12 @@ use super::SILENCE;
 const LEAST_SURPRISE: f32 = 7.0;
 /// Peaks that a chain is sought among.
 const MOST_PEAKS: usize = 150;
-/// A peak gains its coherence as a fraction of the best one's, less this.
-const PRICE: f64 = 0.3;
+/// A peak gains the square of its coherence over the best one's, less this.
+const PRICE: f64 = 0.1;
+/// Within so many windows and this fraction of its velocity, a peak that is this much weaker is another's side lobe.
+const SIDE_LOBE: [f64; 3] = [3.0, 0.15, 0.6];
 /// What the logarithm of a rise in interval velocity costs, and of a fall. Multiples ask for falls.
-const CHANGE_COSTS: [f64; 2] = [0.3, 1.2];
+const CHANGE_COSTS: [f64; 2] = [0.2, 0.8];
 /// No layer is much slower than the slowest velocity that is scanned, or much faster than the fastest.
 const BEYOND_RANGE: f64 = 1.25;
 
@@ -90,7 +92,12 @@ impl Panel<'_> {
         peaks.retain(|peak| peak.time > 0.0);
         peaks.sort_by(|a, b| b.coherence.total_cmp(&a.coherence));
         peaks.truncate(MOST_PEAKS);
-        peaks
+        let hides = |main: &Peak, side: &Peak| {
+            (side.time - main.time).abs() < SIDE_LOBE[0] * self.window
+                && (side.velocity / main.velocity - 1.0).abs() < SIDE_LOBE[1]
+                && side.coherence < SIDE_LOBE[2] * main.coherence
+        };
+        peaks.iter().filter(|side| !peaks.iter().any(|main| hides(main, side))).copied().collect()
     }
 
     /// At that time, the top of the parabola through the best coherence and those beside it.
@@ -111,24 +118,19 @@ impl Panel<'_> {
     /// The peaks that gain the most, after paying for each change in the interval velocity between them.
     pub fn chain(&self, peaks: &[Peak]) -> Vec<Peak> {
         let best = peaks.iter().map(|peak| peak.coherence).fold(0.0, f64::max);
-        let gain = |peak: &Peak| peak.coherence / best - PRICE;
+        let gain = |peak: &Peak| (peak.coherence / best).powi(2) - PRICE;
         let mut peaks: Vec<Peak> =
             peaks.iter().filter(|peak| !peak.is_at_edge && gain(peak) > 0.0).copied().collect();
         peaks.sort_by(|a, b| a.time.total_cmp(&b.time));
-        let plausible =
-            self.velocities[0] / BEYOND_RANGE..self.velocities[self.velocities.len() - 1] * BEYOND_RANGE;
 
         // For each peak, the best chain that reaches it from the surface and from each earlier peak.
         let mut links: Vec<Vec<Link>> = Vec::new();
         for peak in &peaks {
             let mut own = vec![Link { total: gain(peak), layer: peak.velocity.ln(), from: None }];
             for (k, (above, chains)) in peaks.iter().zip(&links).enumerate() {
-                let [top, base] = [above, peak].map(|peak| peak.velocity.powi(2) * peak.time);
-                let layer = ((base - top) / (peak.time - above.time)).sqrt();
-                if peak.time - above.time < 2.0 * self.window.max(1.0) || !plausible.contains(&layer) {
-                    continue;
-                }
-                let layer = layer.ln();
+                let layer = layer([above, peak].map(|peak| [peak.time, peak.velocity]), self.velocities);
+                let is_apart = peak.time - above.time >= 2.0 * self.window.max(1.0);
+                let Some(layer) = layer.filter(|_| is_apart).map(f64::ln) else { continue };
                 let extended = chains.iter().enumerate().map(|(chain, link)| {
                     let cost =
                         (CHANGE_COSTS[0] * (layer - link.layer)).max(CHANGE_COSTS[1] * (link.layer - layer));
@@ -146,6 +148,13 @@ impl Panel<'_> {
         chain.reverse();
         chain
     }
+}
+
+/// The interval velocity between two `[time, velocity]`, if it is plausible beside the velocities that are scanned.
+pub fn layer([above, below]: [[f64; 2]; 2], scanned: &[f64]) -> Option<f64> {
+    let [top, base] = [above, below].map(|[time, velocity]| velocity * velocity * time);
+    let plausible = scanned[0] / BEYOND_RANGE..scanned[scanned.len() - 1] * BEYOND_RANGE;
+    Some(((base - top) / (below[0] - above[0])).sqrt()).filter(|layer| plausible.contains(layer))
 }
 
 struct Link {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::events::Panel;
+use super::events::{Panel, layer};
 use super::{Options, Scan, Survey, range};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -15,8 +15,6 @@ const RATIO: f64 = 1.008;
 const LEAST_FOLD: usize = 6;
 /// A pick that differs by more than this from its neighbours' is of a multiple, a diffraction or noise.
 const MOST_DISAGREEMENT: f64 = 0.04;
-/// The neighbours that it is compared with are this many places away at most.
-const NEIGHBOURS: usize = 2;
 
 /// In bins: along a line, or along `iline` and `xline`.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +25,7 @@ pub struct Spacing {
 
 /// A place's numbers among those that are picked along each key.
 type Node = [usize; 2];
+type Functions = BTreeMap<Node, Function>;
 
 struct Bins {
     keys: Keys,
@@ -61,12 +60,11 @@ pub fn pick(runtime: &Runtime, data: &Data, spacing: &Spacing, options: &Options
         let peaks = panel.peaks();
         at_edge += usize::from(peaks.first().is_some_and(|best| best.is_at_edge));
         let chain = panel.chain(&peaks);
-        let (times, velocities) =
-            chain.iter().map(|peak| (tidy(peak.time * dt, 7), tidy(peak.velocity, 5))).unzip();
+        let (times, velocities) = chain.iter().map(|peak| (peak.time * dt, peak.velocity)).unzip();
         functions.insert(*node, Function { place: *place, times, velocities });
         progress.advance(1);
     }
-    let picks = agreeing(&functions);
+    let picks = smoothed(&agreeing(&functions), &velocities);
     let [low, high] = [low, high].map(|end| rounded(end, 6));
     if picks.is_empty() {
         bail!("no reflection stands out from the noise at velocities from {low} to {high}";
@@ -157,14 +155,14 @@ impl Bins {
         let every = spacing.every.unwrap_or([0, 1].map(usual));
         let centres = |k: usize| ((counts[k] - 1) % every[k] / 2..counts[k]).step_by(every[k]).enumerate();
         // At an end it narrows, so as to stay centred on its place.
-        let around = |k: usize, centre: usize| {
-            let reach = centre.min(counts[k] - 1 - centre);
-            centre - reach.min((width[k] - 1) / 2)..=centre + reach.min(width[k] / 2)
+        let reach = |k: usize, centre: usize| {
+            let room = centre.min(counts[k] - 1 - centre);
+            centre - room.min((width[k] - 1) / 2)..=centre + room.min(width[k] / 2)
         };
         let mut all = Vec::new();
         for ((a, i), (b, j)) in centres(0).flat_map(|first| centres(1).map(move |second| (first, second))) {
-            let along = around(1, j);
-            let bins = around(0, i).flat_map(|i| self.rows.range([i, *along.start()]..=[i, *along.end()]));
+            let along = reach(1, j);
+            let bins = reach(0, i).flat_map(|i| self.rows.range([i, *along.start()]..=[i, *along.end()]));
             let rows: Vec<usize> = bins.flat_map(|bin| bin.1).copied().collect();
             all.push(([a, b], [self.lines[0][i], self.lines[1][j]], rows));
         }
@@ -176,26 +174,49 @@ impl Bins {
     }
 }
 
-/// The picks that are near the median of their neighbours' at the same time.
-fn agreeing(functions: &BTreeMap<Node, Function>) -> Vec<Pick> {
-    let mut picks = Vec::new();
-    for (&[a, b], Function { place, times, velocities }) in functions {
-        let near = |centre: usize| centre.saturating_sub(NEIGHBOURS)..=centre + NEIGHBOURS;
-        let around: Vec<&Function> =
-            near(a).flat_map(|a| near(b).filter_map(move |b| functions.get(&[a, b]))).collect();
-        for (&time, &velocity) in times.iter().zip(velocities) {
-            let covers = |function: &&&Function| {
-                function
-                    .times
-                    .first()
-                    .zip(function.times.last())
-                    .is_some_and(|(first, last)| (0.9 * first..1.1 * last).contains(&time))
-            };
-            let mut others: Vec<f64> =
-                around.iter().filter(covers).map(|function| function.at(time)).collect();
-            others.sort_by(f64::total_cmp);
-            if others.len() < 3 || (velocity / others[others.len() / 2] - 1.0).abs() <= MOST_DISAGREEMENT {
-                picks.push(Pick { place: *place, time, velocity });
+/// The places within `reach` of one, itself among them.
+fn around(functions: &Functions, [a, b]: Node, reach: usize) -> impl Iterator<Item = &Function> {
+    let near = move |centre: usize| centre.saturating_sub(reach)..=centre + reach;
+    near(a).flat_map(move |a| near(b).filter_map(move |b| functions.get(&[a, b])))
+}
+
+/// What a function says of a time, if it has picks there.
+fn opinion(function: &Function, time: f64) -> Option<f64> {
+    let (first, last) = function.times.first().zip(function.times.last())?;
+    (0.95 * first..1.05 * last).contains(&time).then(|| function.at(time))
+}
+
+/// Without the picks that are far from the median of their neighbours' at the same time.
+fn agreeing(functions: &Functions) -> Functions {
+    let kept = |(&node, function): (&Node, &Function)| {
+        let agrees = |&(time, velocity): &(f64, f64)| {
+            let mut all: Vec<f64> =
+                around(functions, node, 2).filter_map(|other| opinion(other, time)).collect();
+            all.sort_by(f64::total_cmp);
+            all.len() < 3 || (velocity / all[all.len() / 2] - 1.0).abs() <= MOST_DISAGREEMENT
+        };
+        let picks = function.times.iter().copied().zip(function.velocities.iter().copied());
+        let (times, velocities) = picks.filter(agrees).unzip();
+        (node, Function { place: function.place, times, velocities })
+    };
+    functions.iter().map(kept).collect()
+}
+
+/// Each pick is averaged with those of the same event at the next places, and counts twice.
+fn smoothed(functions: &Functions, scanned: &[f64]) -> Vec<Pick> {
+    let mut picks: Vec<Pick> = Vec::new();
+    for (&node, Function { place, times, velocities }) in functions {
+        let mut above = None;
+        for (&time, &own) in times.iter().zip(velocities) {
+            let has_event =
+                |other: &&Function| other.times.iter().any(|near| (near / time - 1.0).abs() < 0.05);
+            let alike = around(functions, node, 1).filter(has_event).map(|other| other.at(time));
+            let alike: Vec<f64> =
+                alike.filter(|other| (other / own - 1.0).abs() <= MOST_DISAGREEMENT).collect();
+            let velocity = (own + alike.iter().sum::<f64>()) / (1 + alike.len()) as f64;
+            if above.is_none_or(|above| layer([above, [time, velocity]], scanned).is_some()) {
+                above = Some([time, velocity]);
+                picks.push(Pick { place: *place, time: tidy(time, 7), velocity: tidy(velocity, 5) });
             }
         }
     }
