@@ -11,8 +11,9 @@ use crate::recipes;
 use crate::runtime::files::from_working_directory;
 use crate::script::{Interpreter, Script, Source, Value};
 
-const DEMOS: [(&str, &str); 8] = [
+const DEMOS: [(&str, &str); 9] = [
     ("pstm", include_str!("../../scripts/pstm.rhai")),
+    ("shots", include_str!("../../scripts/shots.rhai")),
     ("poststack", include_str!("../../scripts/poststack.rhai")),
     ("radar", include_str!("../../scripts/radar.rhai")),
     ("groundroll", include_str!("../../scripts/groundroll.rhai")),

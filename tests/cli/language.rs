@@ -15,7 +15,7 @@ macro_rules! scripts {
 
 scripts!(
     arrays, calls, filters, fourier, gathers, kernels, limits, linear, messages, migration, numbers,
-    ordering, pictures, signal, spatial, traces
+    ordering, pictures, signal, spatial, traces, velocity
 );
 
 pub fn check(file: &str) {

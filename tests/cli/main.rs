@@ -23,6 +23,7 @@ mod signal;
 mod streaming;
 #[path = "../../src/testing/outside.rs"]
 mod testing;
+mod velocity;
 
 use std::io::Write;
 use std::path::PathBuf;

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from harness import Case, noise
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
+from scipy.special import exprel
 
 DT = 0.004
 PICKS = {10: ([0.2, 1.0, 1.4], [1500, 2200, 2100]), 30: ([0.0, 1.6], [1700, 2900])}
@@ -69,3 +71,43 @@ def cases() -> Iterator[Case]:
     at_zero = "traces(x, #{ dt: 0.004, t0: -0.02, headers: #{ sx: 5, gx: 5 } })"
     yield Case(f"{at_zero}.nmo(2000).data", x, x=x, tolerance=0)
     yield Case(f"{at_zero}.nmo(2000, #{{ inverse: true }}).data", x, x=x, tolerance=0)
+
+    for t0 in (0.0, -0.05):
+        yield semblance(13, 300, t0)
+    yield from layers()
+
+
+def large_cases() -> Iterator[Case]:
+    yield from moveout(20_001, 0.0)
+    yield semblance(5000, 700, 0.0)
+
+
+def semblance(traces: int, count: int, t0: float) -> Case:
+    x = noise(traces, count) * np.arange(traces, dtype="float32")[:, None]
+    offset, tau = np.linspace(-403, 911, traces), t0 + DT * np.arange(count)
+    live = x[1:] / np.sqrt((x[1:].astype("float64") ** 2).mean(1, keepdims=True))
+    panel = []
+    for velocity in range(1500, 3001, 250):
+        t = np.hypot(tau, offset[1:, None] / velocity)
+        counts = (t <= 1.5 * tau) & (t <= tau[-1])
+        a = counts * np.array([np.interp(times, tau, trace) for times, trace in zip(t, live, strict=True)])
+        sums = [a.sum(0) ** 2, np.maximum(counts.sum(0), 8) * (a**2).sum(0)]
+        stack, most = gaussian_filter1d(sums, 0.03 / DT / 2.355, mode="constant", truncate=3)
+        panel.append(stack / (most + 1e-4 * len(live) ** 2))
+    script = f"""traces(x, #{{ dt: {DT}, t0: {t0}, headers: #{{ offset: offset }} }})
+        .semblance(#{{ range: [1500, 3000], step: 250, window: 0.03 }})"""
+    return Case(script, panel, x=x, offset=offset, tolerance=1e-4 if traces < 100 else 5e-3, dtype="float32")
+
+
+def layers() -> Iterator[Case]:
+    """In a medium of v0 + k z, the velocity is v0 exp(k t / 2) at the two-way time t."""
+    t, v0, k = DT * np.arange(431), 1500, 0.6
+    rms = v0 * np.sqrt(exprel(k * t))
+    interval = v0 * np.exp(k * np.maximum(t - DT / 2, 0) / 2)
+    axes = f'[#{{ label: "time", unit: "s", step: {DT} }}]'
+    yield Case(f"v.with_axes({axes}).interval_velocity()", interval, v=rms)
+    yield Case(f"traces(v, #{{ dt: {DT} }}).rms_velocity().data[0]", rms, v=interval, dtype="float32")
+    depth = 2.5 * np.arange(700)
+    expected = signal(2 / k * np.log1p(k * depth / v0))
+    script = f"x.with_axes({axes}).time_to_depth(v, #{{ dz: 2.5, max_depth: {depth[-1]} }})"
+    yield Case(script, expected, x=signal(t), v=rms, tolerance=2e-3, dtype="float32")

@@ -114,12 +114,16 @@ fn rows_above(whole: &str, line: usize, skipped: usize, delimiter: Delimiter) ->
 
 /// Among spaces, a name and its unit are several words.
 fn joined(words: &Row) -> Vec<String> {
+    let is_unfinished = |name: &str| {
+        name.eq_ignore_ascii_case("interval")
+            || name.matches(['(', '[']).count() > name.matches([')', ']']).count()
+    };
     let mut names: Vec<String> = Vec::new();
     for word in words.cells.iter().filter(|word| !is_filler(word)) {
         let is_unit =
             word.starts_with(['(', '[']) || TimeUnit::of(word).is_some() || SpeedUnit::of(word).is_some();
         match names.last_mut() {
-            Some(name) if is_unit || name.matches(['(', '[']).count() > name.matches([')', ']']).count() => {
+            Some(name) if is_unit || is_unfinished(name) => {
                 *name += &format!(" {word}");
             }
             _ => names.push(word.to_owned()),
@@ -137,9 +141,12 @@ fn named(above: &[Row], first: &Row, delimiter: Delimiter) -> Result<Option<Layo
     let is_heading = |row: &&Row| {
         let names = names_of(row);
         let known = names.iter().filter(|name| role(name).is_some()).count();
-        let is_in_words = delimiter == Delimiter::SPACES || names.len() != first.width();
+        // One name among other words may be a title, as `Velocity picks` is.
+        let is_of_a_column = |name: &String| name.contains(['(', '[']) || name.eq_ignore_ascii_case("depth");
+        let is_title = delimiter == Delimiter::SPACES && !names.iter().any(is_of_a_column);
         let is_whole = known == names.len() || known >= 3 && !names.iter().any(|name| starts_as_number(name));
-        known >= 2 && (is_whole || names.len() == first.width()) || known == 1 && !is_in_words
+        known >= 2 && (is_whole || names.len() == first.width())
+            || known == 1 && !is_title && names.len() == first.width()
     };
     let Some(model) = above.iter().rev().find(is_heading) else { return Ok(None) };
     let (names, line) = (names_of(model), model.line);

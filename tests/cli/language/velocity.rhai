@@ -1,0 +1,105 @@
+// --- picks print as a table, and have columns
+let p = picks(#{ cdp: [9, 2, 2], time: [1, 0.5, 1.5], velocity: [2000, 1500, 2500] });
+print(p);
+assert(p.len() == 3 && type_of(p) == "picks" && p["cdp"].to_list() == [2, 2, 9] && p.time[2] == 1);
+assert(picks(p.columns)[p["time"] > 0.7]["velocity"].to_list() == [2500, 2000]);
+// prints: 3 picks at 2 places, with velocities from 1500 to 2500
+// prints:         cdp       time   velocity
+// prints:           2        0.5       1500
+// prints:           2        1.5       2500
+// prints:           9          1       2000
+
+// --- over an area 1/v^2 is linear, on a grid, between scattered places and along a diagonal
+fn speed(i, j) { 1 / sqrt(1e-7 + 2e-9 * array(i) + 1e-9 * array(j)) }
+fn at(i, j, places) {
+    let p = picks(#{ iline: places[0], xline: places[1], time: 1, velocity: speed(places[0], places[1]) });
+    p.velocity_field(traces(zeros([i.len(), 1]), #{ dt: 1, headers: #{ iline: i, xline: j } })).data[[.., 0]]
+}
+assert_close(at([12, 40, 0], [17, 15, 0], [[10, 10, 30, 30], [10, 20, 10, 20]]), speed([12, 30, 10], [17, 15, 10]));
+assert_close(at([20, 22, 20], [15, 30, 2], [[10, 30, 25, 20], [10, 10, 40, 20]]), speed([20, 22, 20], [15, 30, 10]), 3e-3);
+assert_close(at([15, 25, 50], [15, 15, 50], [[10, 20, 30], [10, 20, 30]]), speed([15, 20, 30], [15, 20, 30]));
+
+// --- every form of velocity gives the same correction
+let t = synthetic_shots(#{ shots: 2, channels: 4, samples: 200 });
+let p = picks(#{ cdp: [1, 1, 8], time: [0, 0.8, 0], velocity: [1500, 2500, 1800] });
+let field = p.velocity_field(t.stack());
+for velocity in [field, field.sort_by("-cdp"), field.data, field[[0, -1]]] {
+    assert_close(t.nmo(velocity), t.nmo(p), 1e-3);
+}
+
+// --- a mute stays exact, and a dead trace zero
+let t = traces([concatenate([zeros(100), ones(100)]), zeros(200)], #{ dt: 0.004, headers: #{ offset: 300 } });
+let moved = t.nmo(2000).data;
+assert(all(moved[[0, 0..92]] == 0) && moved[[0, 93]] > 0.5 && all(moved[1] == 0));
+assert(all(traces(zeros([2, 50]), #{ dt: 0.004, headers: #{ offset: [0, 9] } }).semblance() == 0));
+
+// --- picks on a noisy line are within 2%
+let line = synthetic_survey(#{ shape: 15, samples: 400, reflectors: [0.4, 0.8, 1.3], noise: 0.5 });
+let p = line.pick_velocity(#{ range: [1600, 2800] });
+assert(p["cdp"].to_list() == [3, 3, 3, 8, 8, 8, 13, 13, 13]);
+assert(max(abs(p["time"].reshape([3, 3]) - [0.4, 0.8, 1.3])) < 0.009);
+assert(max(abs(p["velocity"] / (1800 + 400 * p["time"]) - 1)) < 0.02);
+
+// --- a multiple is passed over
+let scene = #{ shape: 1, fold: 24, samples: 400, noise: 0.1 };
+let primaries = synthetic_survey(scene + #{ reflectors: [0.4, 0.9, 1.3] });
+let multiple = synthetic_survey(scene + #{ velocity: 1750, gradient: 0, reflectors: [1.1], seed: 1 });
+assert_close((primaries + multiple).pick_velocity(#{ range: [1500, 2800] })["time"], [0.4, 0.9, 1.3], 0.01);
+
+// --- a survey is picked by its lines
+let p = synthetic_survey(#{ shape: [3, 3], fold: 6, samples: 200, reflectors: [0.6] }).pick_velocity();
+assert(p["iline"].to_list() == [2] && p["xline"].to_list() == [2]);
+assert_close(p["velocity"], [2040], 0.005);
+
+// --- radar needs no range
+let scene = #{ shape: 1, samples: 200, dt: 4e-10, frequency: 2e8, max_offset: 4, velocity: 1e8, gradient: 0 };
+assert_close(synthetic_survey(scene + #{ reflectors: [4e-8] }).pick_velocity()["velocity"], [1e8], 0.005);
+
+// --- nor do feet
+let gather = synthetic_survey(#{ shape: 1, samples: 250, max_offset: 4800, velocity: 9000, gradient: 0, reflectors: [0.7] });
+let axes = [#{ label: "offset", unit: "ft", origin: 400, step: 400 }, #{ label: "time", unit: "s", step: 0.004 }];
+assert_close(gather.data.with_axes(axes).pick_velocity()["velocity"], [9000], 0.005);
+
+// --- an update brings a wrong velocity back
+let scene = #{ shape: 31, bin: 25, fold: 8, samples: 250, reflectors: [0.5, 0.8] };
+let line = synthetic_survey(scene);
+for factor in [0.92, 1.08] {
+    let wrong = picks(#{ time: [0, 1], velocity: [1800, 2200] * factor });
+    let gathers = line.migrate(wrong, #{ offsets: arange(75, 1300, 150), aperture: 300 });
+    let p = gathers.update_velocity(wrong, #{ range: [1600, 2600], every: 40, supergather: 3 });
+    assert_close(p["velocity"], [2000, 2120], 0.01);
+}
+
+// --- noise alone gives no picks
+synthetic_survey(#{ shape: 1, samples: 200, reflectors: [], noise: 1 }).pick_velocity()
+// error: no reflection stands out
+
+// --- offsets that were never set
+traces(ones([2, 9]), #{ dt: 0.004 }).nmo(2000)
+// error: `offset` header is 0 on every trace
+// hint: assign_geometry
+
+// --- offsets that coordinates could give
+traces(ones([2, 9]), #{ dt: 0.004, headers: #{ gx: [5, 9] } }).semblance()
+// error: `offset` header is 0 on every trace
+// hint: hypot
+
+// --- picks by a header that the traces lack
+traces(ones([2, 9]), #{ dt: 0.1, headers: #{ offset: 5 } }).nmo(picks(#{ cdp: [1, 9], time: 0, velocity: 2000 }))
+// error: located by `cdp`
+// hint: bin_midpoints
+
+// --- times in another unit than the data's
+synthetic_survey(#{ shape: 1, samples: 20 }).nmo(picks(#{ time: [10, 40], velocity: [1500, 2000] }))
+// error: the picks' times run to 40 s
+// hint: time_unit
+
+// --- a velocity that no layers give
+picks(#{ cdp: 4, time: [1, 1.1], velocity: [2000, 1800] }).interval_velocity()
+// error: falls from 2000 at 1 s to 1800 at 1.1 s
+// error: at cdp 4
+
+// --- picks are no SEG-Y
+picks(#{ time: 0, velocity: 2000 }).write("v.sgy")
+// error: a table of text
+// hint: velocity_field
