@@ -112,7 +112,7 @@ let here = stacking.velocity_field(gather[0]).data[0];
 plot([
     #{ data: raw[record], title: `Shot ${raw[record]["fldr"][0]}` },
     #{ data: shots[record], title: "Filtered and gained" },
-    #{ data: fold(section(raw).sort_by("cdp")), x: sort(section(raw)["cdp"]), title: "Fold", xlabel: "cdp", ylabel: "traces" },
+    #{ data: fold(raw), title: "Fold" },
     #{ data: analysis, overlay: #{ x: here, y: times(gather) }, title: `Semblance and velocity at cdp ${cdp}` },
     #{ data: gather.nmo(stacking, #{ stretch_mute: stretch_mute }), title: `cdp ${cdp} after NMO` },
     #{ data: concatenate(shown.to_list().map(|number| gathers[gathers["cdp"] == number])), gather: "cdp", title: "Image gathers" },

@@ -18,6 +18,8 @@ use crate::traces::{Data, Sampling};
 const MOST_SAMPLES: usize = 1 << 21;
 /// An offset over the interval is held to this, so that its square is a float32.
 const FARTHEST: f64 = 1e18;
+/// Files hold offsets as whole numbers. On a spread shorter than this, the coordinates give what that rounds off.
+const SHORT_SPREAD: f64 = 200.0;
 
 /// The most by which t may exceed tau, as a fraction of tau.
 #[derive(Clone, Copy, Debug)]
@@ -86,21 +88,29 @@ pub fn spreads(offsets: &[f64], dt: f64) -> Vec<f32> {
 /// The `offset` header. It may be zero throughout only where the coordinates agree.
 pub fn offsets(runtime: &Runtime, data: &Data) -> Result<Vec<f64>> {
     let offsets = data.header(runtime, "offset")?;
-    let is_set = |values: &[f64]| values.iter().any(|&value| value != 0.0);
     if !offsets.iter().all(|offset| offset.is_finite()) {
         bail!("an offset is not a finite number");
     }
-    if is_set(&offsets) || offsets.is_empty() || matches!(data, Data::Array(_)) {
+    let is_coarse = offsets.iter().all(|offset| offset.abs() < SHORT_SPREAD && offset.fract() == 0.0);
+    if !is_coarse || offsets.is_empty() || matches!(data, Data::Array(_)) {
         return Ok(offsets);
     }
     let [sx, sy, gx, gy] = ["sx", "sy", "gx", "gy"].map(|name| data.header(runtime, name));
-    let (sources, groups) = ([sx?, sy?].concat(), [gx?, gy?].concat());
-    if sources != groups {
+    let (sx, sy, gx, gy) = (sx?, sy?, gx?, gy?);
+    let is_set = |values: &[f64]| values.iter().any(|&value| value != 0.0);
+    let has_coordinates = [&sx, &sy, &gx, &gy].into_iter().any(|values| is_set(values));
+    let distances: Vec<f64> = (0..offsets.len()).map(|k| (gx[k] - sx[k]).hypot(gy[k] - sy[k])).collect();
+    if has_coordinates
+        && offsets.iter().zip(&distances).all(|(offset, exact)| (offset.abs() - exact).abs() < 1.0)
+    {
+        Ok(distances)
+    } else if is_set(&offsets) {
+        Ok(offsets)
+    } else if has_coordinates {
         bail!("the `offset` header is 0 on every trace, though sources and receivers lie apart";
-            hint: "set it first: t[\"offset\"] = hypot(t[\"gx\"] - t[\"sx\"], t[\"gy\"] - t[\"sy\"])");
-    } else if !is_set(&sources) {
+            hint: "set it first: t[\"offset\"] = hypot(t[\"gx\"] - t[\"sx\"], t[\"gy\"] - t[\"sy\"])")
+    } else {
         bail!("the `offset` header is 0 on every trace, and there are no coordinates";
-            hint: "give the layout with `assign_geometry`, or set t[\"offset\"] = values");
+            hint: "give the layout with `assign_geometry`, or set t[\"offset\"] = values")
     }
-    Ok(offsets)
 }

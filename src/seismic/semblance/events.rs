@@ -12,6 +12,8 @@ const PRICE: f64 = 0.1;
 const SIDE_LOBE: [f64; 3] = [3.0, 0.15, 0.6];
 /// What the logarithm of a rise in interval velocity costs, and of a fall. Multiples ask for falls.
 const CHANGE_COSTS: [f64; 2] = [0.2, 0.8];
+/// Within so many windows, one with this fraction of another's power is its ringing, or an artefact of migrating it.
+const ECHO: [f64; 2] = [6.0, 0.05];
 /// No layer is much slower than the slowest velocity that is scanned, or much faster than the fastest.
 const BEYOND_RANGE: f64 = 1.25;
 
@@ -32,6 +34,7 @@ pub struct Peak {
     pub time: f64,
     pub velocity: f64,
     coherence: f64,
+    power: f64,
     /// Whether it lies at the slowest or fastest velocity, and so probably beyond it.
     pub is_at_edge: bool,
 }
@@ -68,7 +71,13 @@ impl Panel<'_> {
         let cells = cells.map(|(row, k)| self.cell(row, k)).filter(|cell| cell[2] > 100.0 * SILENCE as f32);
         let mut agreeing: Vec<f32> = cells.map(|[semblance, traces, _]| semblance * traces).collect();
         let middle = agreeing.len() / 2;
-        if middle == 0 { 1.0 } else { agreeing.select_nth_unstable_by(middle, f32::total_cmp).1.max(1.0) }
+        // Where there is no noise, the median is that of the events.
+        let most = 1.0 + self.traces as f32 / 10.0;
+        if middle == 0 {
+            1.0
+        } else {
+            agreeing.select_nth_unstable_by(middle, f32::total_cmp).1.clamp(1.0, most)
+        }
     }
 
     /// The most coherent first.
@@ -93,9 +102,11 @@ impl Panel<'_> {
         peaks.sort_by(|a, b| b.coherence.total_cmp(&a.coherence));
         peaks.truncate(MOST_PEAKS);
         let hides = |main: &Peak, side: &Peak| {
-            (side.time - main.time).abs() < SIDE_LOBE[0] * self.window
-                && (side.velocity / main.velocity - 1.0).abs() < SIDE_LOBE[1]
-                && side.coherence < SIDE_LOBE[2] * main.coherence
+            let apart = (side.time - main.time).abs() / self.window;
+            let is_beside =
+                apart < SIDE_LOBE[0] && (side.velocity / main.velocity - 1.0).abs() < SIDE_LOBE[1];
+            is_beside && side.coherence < SIDE_LOBE[2] * main.coherence
+                || apart < ECHO[0] && side.power < ECHO[1] * main.power && side.coherence < main.coherence
         };
         peaks.iter().filter(|side| !peaks.iter().any(|main| hides(main, side))).copied().collect()
     }
@@ -112,7 +123,13 @@ impl Panel<'_> {
         let [below, top, above] = [row.saturating_sub(1), row, last.min(row + 1)].map(at);
         let shift = 0.5 * (above - below) / (2.0 * top - below - above).max(f64::MIN_POSITIVE);
         let velocity = self.velocities[row] * (self.velocities[1] / self.velocities[0]).powf(shift);
-        Peak { time: self.start + k as f64, velocity, coherence: top, is_at_edge }
+        Peak {
+            time: self.start + k as f64,
+            velocity,
+            coherence: top,
+            power: self.cell(row, k)[2].into(),
+            is_at_edge,
+        }
     }
 
     /// The peaks that gain the most, after paying for each change in the interval velocity between them.
