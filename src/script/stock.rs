@@ -25,6 +25,8 @@ pub fn functions() -> Module {
     packages::BasicMapPackage::init(&mut module);
     packages::BasicTimePackage::init(&mut module);
     packages::MoreStringPackage::init(&mut module);
+    // Otherwise every lookup that misses, as most of those for our functions do, hashes each of these again.
+    module.register_lazy_functions();
     module
 }
 

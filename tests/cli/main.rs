@@ -18,8 +18,8 @@ mod repl;
 mod sandbox;
 #[cfg(unix)]
 mod screen;
-mod spatial;
 mod signal;
+mod spatial;
 mod streaming;
 #[path = "../../src/testing/outside.rs"]
 mod testing;
