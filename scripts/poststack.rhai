@@ -9,6 +9,7 @@ let gradient = param("gradient", 0.0, "Rise of a numeric --velocity for each sec
 let method   = param("method", "phase_shift", "phase_shift, stolt or kirchhoff, which alone follows lateral changes");
 let bin      = param("bin", [], "Spacing of the traces, D or DI,DJ, for a file without coordinates");
 let max_dip  = param("max_dip", 70.0, "Steepest dip to image, degrees");
+let taper    = param("taper", 12, "Bins over which each edge fades, so that it does not smear into the image");
 let corners  = param("corners", [], "Band-pass filter before migration, such as 5,10,60,80, Hz");
 let window   = param("window", 0.0, "Length of a gain control for the picture only, s; 0 for none");
 
@@ -24,11 +25,25 @@ fn rms_velocity(text, gradient, data) {
     if is_sampled { read(text) } else { read_velocity(text) }
 }
 
+fn is_cube(traces) {
+    ["iline", "xline"].all(|name| unique(traces[name]).len() in 2..=div(traces.len(), 2))
+}
+
+/// Fades the first and last `bins` of each header that numbers the bins, or a quarter of them at most.
+fn tapered(traces, bins) {
+    for name in if is_cube(traces) { ["iline", "xline"] } else { ["cdp"] } {
+        let numbers = unique(traces[name]);
+        let place = searchsorted(numbers, traces[name]);
+        let inward = minimum(place + 1, numbers.len() - place) / (min(bins, div(numbers.len(), 4)) + 1);
+        traces *= (sin(PI() / 2 * minimum(inward, 1))**2).reshape([-1, 1]);
+    }
+    traces
+}
+
 /// A line as it is, or the middle line of a cube.
 fn section(traces) {
     let lines = unique(traces["iline"]);
-    let is_cube = lines.len() > 1 && unique(traces["xline"]).len() > 1 && 2 * lines.len() <= traces.len();
-    if is_cube { traces[traces["iline"] == lines[div(lines.len(), 2)]] } else { traces }
+    if is_cube(traces) { traces[traces["iline"] == lines[div(lines.len(), 2)]] } else { traces }
 }
 
 assert_writable(output);
@@ -50,7 +65,8 @@ let stacked = if input == "" {
 if corners != [] {
     stacked = stacked.bandpass(corners);
 }
-let image = stacked.migrate(rms_velocity(velocity, gradient, stacked), #{
+assert(taper >= 0, "--taper cannot be negative");
+let image = stacked.tapered(taper).migrate(rms_velocity(velocity, gradient, stacked), #{
     method: method,
     max_dip: max_dip,
     bin: if bin != [] { bin },

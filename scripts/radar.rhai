@@ -15,6 +15,7 @@ let spacing   = param("spacing", 0.02, "Distance between scans, m");
 let velocity  = param("velocity", 0.1, "Speed of the wave in the ground, m/ns");
 let corners   = param("corners", [80.0, 160.0, 700.0, 1000.0], "Band-pass filter, MHz");
 let power     = param("power", 1.0, "Gain, as a power of time");
+let max_dip   = param("max_dip", 70.0, "Steepest dip to image, degrees");
 let method    = param("method", "stolt", "stolt, phase_shift or kirchhoff");
 
 /// What an instrument would record: weakening echoes, under a strong direct wave and on a constant level.
@@ -51,8 +52,8 @@ let section = raw
     .remove_mean_trace()
     .bandpass(array(corners) * 1e6)
     .window([0, INF()])
-    .time_gain(power);
-let image = section.migrate(velocity * 1e9, #{ method: method });
+    .time_gain(power) * 1e9**power;   // as a power of nanoseconds
+let image = section.migrate(velocity * 1e9, #{ method: method, max_dip: max_dip });
 
 if output != "" {
     image.write(output);

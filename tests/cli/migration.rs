@@ -1,4 +1,4 @@
-//! scripts/pstm.rhai, and `migrate` as scripts call it.
+//! The migration scripts in `scripts/`, and `migrate` as scripts call it.
 
 use crate::Folder;
 use crate::testing::{shared, skip};
@@ -150,4 +150,89 @@ fn ctrl_c_during_a_migration_leaves_no_file() {
     assert_eq!(run.out, "");
     run.fails(130, "interrupted");
     assert_eq!((folder.files(), temporary.files()), (vec!["in.sgy".to_owned()], vec![]));
+}
+
+#[test]
+fn picks_and_a_velocity_volume_give_the_image_that_a_gradient_does() {
+    let folder = with_survey();
+    std::fs::write(folder.path("picks.txt"), "cdp time velocity\n1 0 2000\n1 1 2500\n97 0 2000\n97 2 3000\n")
+        .unwrap();
+    let volume = r#"let x = [0, 500, 1200];
+        traces(2000 + 10 * arange(51) + zeros([3, 1]), #{ dt: 0.02, headers: #{ cdpx: x } }).write("v.sgy")"#;
+    folder.script(volume).succeeds();
+    for (velocity, name) in [("2000 --gradient 500", "a"), ("picks.txt", "b"), ("v.sgy", "c")] {
+        let rest = "--input in.sgy --traveltime curved --picture=";
+        folder.run_line(&format!("demo --velocity {velocity} --output {name}.npy {rest}")).succeeds();
+    }
+    folder
+        .script(r#"for name in ["b", "c"] { assert_close(read(name + ".npy"), read("a.npy"), 1e-3) }"#)
+        .succeeds();
+}
+
+#[test]
+fn the_poststack_demo_collapses_its_diffractions() {
+    let folder = Folder::new();
+    folder.run_line("demo poststack --method stolt").succeeds();
+    assert_eq!(folder.files(), ["migrated.png", "migrated.sgy"]);
+    // Between the reflectors there are only diffractors, which the stack spreads over every trace.
+    let check = r#"let energy = sort((read("migrated.sgy").window([0.55, 0.85]).data**2).sum(#{ axis: 1 }));
+        assert(energy[-15..].sum() > 0.85 * energy.sum(), energy[-15..].sum() / energy.sum());"#;
+    folder.script(check).succeeds();
+}
+
+#[test]
+fn a_field_stack_keeps_its_level_reflector() {
+    let Some(path) = shared("data/field/npra_31_81.sgy") else { return };
+    let folder = Folder::new();
+    folder.script(&format!(r#"read({path:?})[150..400].window([1.9, 2.5]).write("in.sgy")"#)).succeeds();
+    for method in ["stolt", "phase_shift"] {
+        let line = format!(
+            "demo poststack --input in.sgy --bin 16.76 --velocity 2000 --gradient 450 --method {method}"
+        );
+        folder.run_line(&line).succeeds();
+        let check = r#"let both = ["in.sgy", "migrated.sgy"].map(|name| read(name)[60..190].window([2.1, 2.3]));
+            assert(both[0]["cdp"].to_list() == both[1]["cdp"].to_list());
+            assert_close(both[1].data.mean(#{ axis: 0 }), both[0].data.mean(#{ axis: 0 }), 0.15);"#;
+        folder.script(check).succeeds();
+    }
+}
+
+#[test]
+fn the_radar_demo_focuses_its_pipes() {
+    let folder = Folder::new();
+    folder.run_line("demo radar --output image.rsf").succeeds();
+    let check = r#"let image = envelope(read("image.rsf"));
+        for pipe in [[100, 12], [200, 19.2], [300, 14.4]] {
+            let near = image[pipe[0] - 40..pipe[0] + 40];
+            let peak = argmax(near);
+            assert(div(peak, near.shape[1]) == 40 && abs(near.coords(1)[peak % near.shape[1]] - pipe[1]) < 0.1);
+        }"#;
+    folder.script(check).succeeds();
+}
+
+#[test]
+fn the_dipping_beds_of_a_radar_profile_steepen() {
+    let Some(path) = shared("data/field/gpr_gssi.DZT") else { return };
+    let folder = Folder::new();
+    // So slow a wave moves nothing, which gives the section as it was before migration.
+    for (velocity, output) in [("0.0001", "before.rsf"), ("0.1", "after.rsf")] {
+        let words =
+            ["demo", "radar", "--input", path.to_str().unwrap(), "--velocity", velocity, "--output", output];
+        folder.run(&words).succeeds();
+    }
+    // A bed's slope, as a dip at 0.1 m/ns, from the shift that best matches traces 8 scans apart.
+    let check = r#"fn dip(part) {
+            let match_at = |lag| sum(part[[..-8, ..-20]] * part[[8.., lag..lag - 20]]);
+            let matches = arange(20).to_list().map(|lag| match_at.call(lag.to_int()));
+            let best = argmax(matches);
+            let bend = matches[best - 1] - 2 * matches[best] + matches[best + 1];
+            let lag = best + (matches[best - 1] - matches[best + 1]) / (2 * bend);
+            0.05 * lag * 48 / 512 / (8 * 0.02)
+        }
+        let before = dip(read("before.rsf")[725..850].window([19e-9, 31e-9]));
+        let after = dip(read("after.rsf")[705..830].window([18.5e-9, 30e-9]));
+        // The migrator's equation: the sine of the true dip is the tangent of the apparent one.
+        assert(before > 0.2 && after > 1.02 * before);
+        assert_close(after, tan(asin(before)), 0.02);"#;
+    folder.script(check).succeeds();
 }

@@ -39,6 +39,21 @@ for method in ["stolt", "phase_shift"] {
     assert_close(image.data[220], cube.data[220], 0.03);
 }
 
+// --- skewed bins give what square ones do
+let i = repeat(arange(21), 21);
+let j = tile(arange(21), 21);
+let phase = (PI() * 20 * (0.004 * arange(56) - 0.15))**2;
+for method in ["stolt", "phase_shift"] {
+    let middle_line = |skew| {
+        let x = 15 * (i - 10 + skew * (j - 10));
+        let y = 15 * (j - 10);
+        let patch = exp(-(x**2 + y**2) / 45**2).reshape([-1, 1]) * (1 - 2 * phase) * exp(-phase);
+        let stacked = traces(patch, #{ dt: 0.004, headers: #{ cdpx: x + 900, cdpy: y + 900, iline: i + 1, xline: j + 1 } });
+        stacked.migrate(1500, #{ method: method })[j == 10].data
+    };
+    assert_close(middle_line.call(0.5), middle_line.call(0), 0.02);
+}
+
 // --- nothing wraps round in distance or in time
 let section = zeros([60, 100]).with_axes([#{ unit: "m", step: 10 }, #{ unit: "s", step: 0.004 }]);
 let phase = (PI() * 20 * (section.coords(1) - 0.3))**2;

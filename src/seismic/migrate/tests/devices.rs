@@ -5,12 +5,13 @@ use std::time::Instant;
 use super::super::plan::Plan;
 use super::super::summation::Setup;
 use super::*;
-use crate::array::Array;
+use crate::array::{Array, Axis};
 use crate::runtime::Crew;
 use crate::runtime::simd::Vectors;
 
-/// A coarse line, and a cube of ragged tiles with every option that changes the inner loop.
-fn cases() -> [(Traces, Velocity, Options); 2] {
+/// A coarse line, a cube of ragged tiles with every option that changes the inner loop, and curved rays
+/// through picks, whose corners no parabola fits.
+fn cases() -> [(Traces, Velocity, Options); 3] {
     let line = Survey::new(128, 1, 50.0, 4);
     let cube = Survey { nt: 203, max_offset: 600.0, ..Survey::new(21, 18, 30.0, 2) };
     let field = (0..21 * 18 * 203).map(|index| 1500.0 + (index / 203) as f32 + 3.0 * (index % 203) as f32);
@@ -22,7 +23,14 @@ fn cases() -> [(Traces, Velocity, Options); 2] {
         ..cube.options()
     };
     let noise = cube.traces_of(&cube.geometry(), &cube.noise(21 * 18 * 2), 0.022);
-    [(line.traces(), line.velocity(), line.options()), (noise, velocity, options)]
+    let short = Survey { nt: 200, max_offset: 1200.0, ..Survey::new(260, 1, 60.0, 1) };
+    let knots = [1500.0, 1500.0, 2100.0, 2300.0, 1600.0, 1900.0, 2000.0, 2600.0];
+    let axes = vec![Axis::new("x", "m", 0.0, 15_000.0), Axis::new("time", "s", 0.0, 0.3)];
+    let layers =
+        Velocity::Array(Array::from_shape(&[2, 4], knots.to_vec()).unwrap().with_axes(axes).unwrap());
+    let delayed = short.traces_of(&short.geometry(), &short.noise(260), 0.102);
+    let curved = Options { curved: true, ..short.options() };
+    [(line.traces(), line.velocity(), line.options()), (noise, velocity, options), (delayed, layers, curved)]
 }
 
 fn assert_agrees_with_the_cpu(other: impl Fn(&Traces, &Velocity, &Options) -> Array2<f32>) {

@@ -2,8 +2,10 @@
 
 mod devices;
 mod exact;
+mod fourier;
 mod geometry;
 mod operator;
+mod rays;
 mod survey;
 
 use std::sync::LazyLock;
