@@ -93,6 +93,16 @@ synthetic_survey(#{ shape: 20 }).migrate(2000, #{ method: "stolt" })
 // error: "phase_shift" is for stacked data, but these traces have an offset of 1200
 synthetic_survey(#{ shape: 20, fold: 1 }).migrate(2000, #{ method: "phase_shift" })
 
+// --- a delay in milliseconds, taken for seconds
+// error: "stolt" would stretch 50 samples to 100050
+// hint: delay
+ones([9, 50]).with_axes([#{ unit: "m", step: 10 }, #{ unit: "s", origin: 400, step: 0.004 }]).migrate(2000, #{ method: "stolt" })
+
+// --- one gather
+// error: share one midpoint
+// hint: stacked
+synthetic_survey(#{ shape: 1 }).migrate(2000, #{ method: "stolt" })
+
 // --- an option of Kirchhoff's
 // error: `aperture` is only for `method` "kirchhoff", not "stolt"
 // hint: `max_dip`

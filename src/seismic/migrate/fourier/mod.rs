@@ -85,7 +85,7 @@ pub fn migrate(
     // The taper is `5 - taper_rate * tan(dip)`, as Kirchhoff's is.
     let taper_rate = (5.0 * (90.0 - options.max_dip).to_radians().tan()) as f32;
     let method: Box<dyn Continuation> = match options.method {
-        Method::Stolt => Box::new(Stolt::new(layers, count, plan.dt, taper_rate)),
+        Method::Stolt => Box::new(Stolt::new(layers, count, plan.dt, taper_rate)?),
         _ => Box::new(PhaseShift::new(layers, count, plan.dt, taper_rate)),
     };
 

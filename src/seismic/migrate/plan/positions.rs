@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use num_complex::Complex32;
 use rayon::prelude::*;
 
-use super::super::Options;
+use super::super::{Method, Options};
 use super::census::Census;
 use super::headers::{CDP, Headers, ILINE, Numbers, XLINE};
 use super::lattice::Lattice;
@@ -205,8 +205,12 @@ impl Positions {
                 [row] => format!("there is only {}", data.describe(row as usize)),
                 _ => format!("all {} traces share one midpoint", self.rows.len()),
             };
+            let remedy = match options.method {
+                Method::Kirchhoff => "to see the response of one midpoint, give a `grid`",
+                _ => "this method takes a stacked section, not a gather",
+            };
             bail!("{traces}, and migration needs a line or an area";
-                hint: "to see the response of one midpoint, give a `grid`");
+                hint: "{remedy}");
         }
         Ok(())
     }

@@ -34,8 +34,8 @@ pub struct Stolt {
 
 impl Stolt {
     /// The last `count` of `layers` end at the trace's samples.
-    pub fn new(layers: &[Layer], count: usize, dt: f64, taper_rate: f32) -> Self {
-        let stretch = Stretch::new(layers, count);
+    pub fn new(layers: &[Layer], count: usize, dt: f64, taper_rate: f32) -> Result<Self> {
+        let stretch = Stretch::new(layers, count)?;
         let period = next_fast_len(2 * stretch.length + 2 * TAPS);
         // A sinc passes times around zero, and turning its phase moves them to the middle of the signal.
         let middle = (stretch.length - 1) as f64 / 2.0 / period as f64;
@@ -44,7 +44,8 @@ impl Stolt {
         let weights = (0..=PHASES)
             .map(|phase| std::array::from_fn(|tap| weight(tap as f64 - 3.0 - phase as f64 / PHASES as f64)))
             .collect();
-        Self { speed2: (stretch.velocity * dt / 2.0).powi(2) as f32, stretch, period, taper_rate, weights }
+        let speed2 = (stretch.velocity * dt / 2.0).powi(2) as f32;
+        Ok(Self { speed2, stretch, period, taper_rate, weights })
     }
 }
 

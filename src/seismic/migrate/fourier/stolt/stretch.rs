@@ -2,10 +2,13 @@
 //! curvature that the constant velocity `v0` would give it.
 
 use super::windowed_sinc;
+use crate::error::{Result, bail};
 use crate::runtime::simd::{Kernel, Lanes, Vectors};
 use crate::seismic::migrate::layering::Layer;
 
 const TAPS: usize = 16;
+/// A trace may grow to so many times its length, or so many samples if that is more.
+const LONGEST: [usize; 2] = [16, 16_384];
 
 pub struct Stretch {
     /// The fastest `v0` that squeezes no part of a trace.
@@ -19,7 +22,7 @@ pub struct Stretch {
 }
 
 impl Stretch {
-    pub fn new(layers: &[Layer], count: usize) -> Self {
+    pub fn new(layers: &[Layer], count: usize) -> Result<Self> {
         // `v0 s` at each layer's base.
         let (mut integral, mut before) = (0.0, 0.0);
         let reaches = layers.iter().map(|layer| {
@@ -41,6 +44,11 @@ impl Stretch {
 
         let stretched: Vec<f64> = reaches.iter().map(|reach| reach / velocity).collect();
         let length = (stretched[stretched.len() - 1] - 1e-3).ceil() as usize + 1;
+        let most = (LONGEST[0] * count).max(LONGEST[1]);
+        if length > most {
+            bail!("\"stolt\" would stretch {count} samples to {length} from time zero, and the limit is {most}";
+                hint: "check the traces' delay and the velocity's range, or use `method` \"phase_shift\"");
+        }
         // In samples of the trace. Beyond the layers the stretch goes on as it ended.
         let time = |s: usize| {
             let next = stretched.partition_point(|&at| at <= s as f64).min(stretched.len() - 1);
@@ -48,7 +56,13 @@ impl Stretch {
             layers[next].base + layers[next].thickness * (s as f64 - base) / (base - top) - layers[first].base
         };
         let forward = Resampler::new((0..length).map(time).collect(), count);
-        Self { velocity, factor, length, forward, back: Resampler::new(stretched[first..].to_vec(), length) }
+        Ok(Self {
+            velocity,
+            factor,
+            length,
+            forward,
+            back: Resampler::new(stretched[first..].to_vec(), length),
+        })
     }
 }
 
