@@ -95,7 +95,7 @@ impl Line {
         let usual = format!("{} {unit}", rounded(spacing, 4));
         if let Some(pair) = fit.clash() {
             let [a, b] = pair.map(|row| traces.describe(row));
-            bail!("{a} and {b} lie in one place by {name}, where the usual step is {usual}";
+            bail!("{a} and {b} are less than half a step apart by {name}, where the usual step is {usual}";
                 hint: "give one evenly spaced gather at a time; or give the distance between traces, {GIVE_SPACING}");
         }
         let widest = fit.steps.iter().copied().fold(0.0, f64::max);

@@ -73,7 +73,7 @@ traces(ones([3, 9, 16])).fx_deconvolve();
 
 // --- two traces in one place
 traces(ones([5, 16]), #{ dt: 0.004, headers: #{ offset: [-10, 0, 10, 10, 20] } }).fk_filter(1500);
-// error: trace 2 and trace 3 lie in one place by `offset`
+// error: trace 2 and trace 3 are less than half a step apart by `offset`
 
 // --- a wild offset
 traces(ones([6, 16]), #{ dt: 0.004, headers: #{ offset: [10, 20, 30, 40, 50, 1e9] } }).fk_filter(1500);
