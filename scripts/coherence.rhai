@@ -18,7 +18,7 @@ fn faulted_cube(lines, traces, samples) {
     let main = traces * (j - 0.22 - 0.25 * i - 0.3 * t + 0.03 * sin(6 * i));
     let lesser = lines * (i - 0.85 + 0.25 * j + 0.25 * t);
     let relief = 0.1 * j + 0.06 * exp(-12 * ((i - 0.4)**2 + (j - 0.65)**2)) - 0.04 * i;
-    let age = t + relief - where(main > 0, 0.026, 0) - where(lesser > 0, 0.018, 0);
+    let age = t + relief - where(main > 0, 0.016, 0) - where(lesser > 0, 0.018, 0);
 
     let ages = arange(2000) * 0.001 - 0.5;
     let layers = randn(2000, #{ seed: 3 }).with_axes([#{ unit: "s", step: 0.001 }]).bandpass([8, 15, 45, 65]);

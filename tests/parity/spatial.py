@@ -115,6 +115,7 @@ def cases() -> Iterator[Case]:
     yield Case("coherence(x)", coherence(section[None])[0], x=section, tolerance=2e-6)
     options = "#{ window: 0.012, radius: 2, max_slope: 0.002 }"
     yield Case(f"{timed}.coherence({options})", coherence(cube, 1, 2, 1), x=cube, tolerance=2e-6)
+    yield Case(f"{timed}.coherence(#{{ window: 0.004, max_slope: 0 }})", coherence(cube, 0, 1, 0), x=cube)
     long = layers(3, 500)
     steep = "traces(x, #{ dt: 0.004 }).coherence(#{ window: 0.06, max_slope: 0.03 }).data"
     yield Case(steep, coherence(long[None], 7, 1, 8, 2)[0], x=long, tolerance=2e-6)
