@@ -191,7 +191,7 @@ impl Placing<'_> {
             None
         };
         let functions =
-            picks.functions().iter().filter(|function| cdp.is_none_or(|cdp| function.place[0] as f64 == cdp));
+            picks.functions().iter().filter(|function| cdp.is_none_or(|cdp| function.place[0] == cdp));
         let pairs = functions.map(|function| function.velocities.iter().zip(&function.times));
         Ok(match self.name() {
             "velocity" => {

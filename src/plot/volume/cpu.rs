@@ -203,11 +203,11 @@ impl Casting {
         let (mut cells, mut run) = ([[0; RUN]; 3], Run { edges: [[[0; 2]; RUN]; 4], parts: [[0.0; RUN]; 3] });
         for axis in 0..3 {
             let last = (rays.shape[axis] - 1) as f32;
-            for lane in 0..RUN {
+            for (lane, index) in cells[axis].iter_mut().enumerate() {
                 let at = entry[axis] + within(first + lane as f32, 0.0, steps) * rays.step[axis];
                 let at = within(at, 0.0, last);
                 let cell = within(at.floor(), 0.0, last - 1.0);
-                (cells[axis][lane], run.parts[axis][lane]) = (nearest(cell), at - cell);
+                (*index, run.parts[axis][lane]) = (nearest(cell), at - cell);
             }
         }
         let row = rays.shape[2] as usize;
@@ -220,9 +220,9 @@ impl Casting {
             &voxels[plane..][..length],
             &voxels[plane + row..][..length],
         ];
-        for lane in 0..RUN {
-            let at =
-                cells[0][lane] as usize * plane + cells[1][lane] as usize * row + cells[2][lane] as usize;
+        let [planes, rows, samples] = cells;
+        for (lane, i) in planes.into_iter().enumerate() {
+            let at = i as usize * plane + rows[lane] as usize * row + samples[lane] as usize;
             for (edge, voxels) in run.edges.iter_mut().zip(starts) {
                 edge[lane].copy_from_slice(&voxels[at..at + 2]);
             }

@@ -110,7 +110,7 @@ impl Volume {
             samples = array::choose(runtime, &is_live.into(), &samples.into(), &f64::NAN.into())?;
             values.retain(|&value| value != 0.0);
         }
-        let material = material(values, is_vertical(&cube.axes[2]), options)?;
+        let material = material(values, cube, options)?;
 
         let sides =
             view.proportions.as_ref().map_or_else(|| cube.proportions(), |all| [all[0], all[1], all[2]]);
@@ -176,21 +176,23 @@ fn is_coherence_with_holes(values: &[f64]) -> bool {
     }
 }
 
-fn material(values: Vec<f64>, is_seismic: bool, options: &Options) -> Result<Material> {
+fn material(values: Vec<f64>, cube: &Cube<'_>, options: &Options) -> Result<Material> {
     let (clip, extent) = (options.clip.unwrap_or(99.0), Extent::of(&values));
     let is_wave = extent.least < 0.0
         && extent.most > 0.0
-        && (is_seismic || is_balanced(clipped(&values, extent, false, clip)));
+        && (is_vertical(&cube.axes[2]) || is_balanced(clipped(&values, extent, false, clip)));
     let ends = match options.values.limits {
         Some(limits) => Scale::Linear.ends(limits)?,
         None => usable(clipped(&values, extent, is_wave, clip)),
     };
+    let [first, second, last] = cube.shape();
     let opacity = match &options.view.opacity {
         Some(opacity) => opacity.curve(ends)?,
-        None if is_wave && ends[0] == -ends[1] => Curve::for_waves(),
-        None => Curve::for_outliers(
-            ((median(values.into_iter()) - ends[0]) / (ends[1] - ends[0])).clamp(0.0, 1.0),
-        ),
+        None if is_wave && ends[0] == -ends[1] => Curve::for_waves().for_samples(last),
+        None => {
+            let usual = (median(values.into_iter()) - ends[0]) / (ends[1] - ends[0]);
+            Curve::for_outliers(usual.clamp(0.0, 1.0)).for_samples(first.max(second))
+        }
     };
     let colormap =
         options.colormap.unwrap_or(if is_wave { Colormap::DIVERGING } else { Colormap::SEQUENTIAL });

@@ -9,6 +9,9 @@ pub const LAYER: f64 = 0.01;
 /// An opacity of 1 would stop light in no distance at all.
 const MOST_OPAQUE: f64 = 0.9999;
 
+/// The length of the cubes that the default curves suit as they are.
+const USUAL_SAMPLES: f64 = 128.0;
+
 /// What the user asks for.
 #[derive(Clone, Debug)]
 pub enum Opacity {
@@ -61,6 +64,12 @@ impl Curve {
                 .map(|[away, opacity]| [usual + sign * away * reach, opacity])
         };
         Self(side(-1.0).into_iter().rev().chain(side(1.0)).collect())
+    }
+
+    /// The more samples a cube has along an axis, the thinner its events, so the denser they must be to look solid.
+    pub fn for_samples(self, count: usize) -> Self {
+        let layers = (count as f64 / USUAL_SAMPLES).clamp(1.0, 8.0);
+        Self(self.0.into_iter().map(|[at, opacity]| [at, 1.0 - (1.0 - opacity).powf(layers)]).collect())
     }
 
     pub fn at(&self, fraction: f64) -> f64 {
