@@ -85,7 +85,8 @@ def continued(x: Values, count: int) -> Values:
     rows = list(x)
     for _ in range(count):
         rows.append(-(taps[1:] * rows[: -len(taps) : -1]).sum(0))
-    return np.asarray(rows[len(x) :] * np.cos(np.pi / 2 * np.arange(1, count + 1) / (count + 1))[:, None] ** 2)
+    fade = np.cos(np.pi / 2 * np.arange(1, count + 1) / (count + 1)) ** 2
+    return np.asarray(rows[len(x) :] * fade[:, None])
 
 
 def fan(x: Values, step: float, velocity: float, taper: float, shape: tuple[int, int]) -> Values:
