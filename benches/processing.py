@@ -6,6 +6,7 @@ It computes its moveout tables once, since every shot has the same offsets. Its 
 Python; Undula's is the whole command. The exit status is 1 if a check fails.
 """
 
+import math
 import os
 import statistics
 import subprocess
@@ -63,7 +64,7 @@ def python_flow(source: Path, output: Path) -> float:
         for first in range(0, shots.tracecount, CHANNELS):
             spectra = fft.rfft(shots.trace.raw[first : first + CHANNELS], length, workers=-1)
             shot = fft.irfft(spectra * gain, length, workers=-1)[:, :SAMPLES]
-            power = ndimage.uniform_filter1d(shot * shot, round(WINDOW / DT) | 1)
+            power = ndimage.uniform_filter1d(shot * shot, 2 * math.floor(WINDOW / DT / 2 + 0.5) + 1)
             shot = (shot / np.sqrt(np.maximum(power, 1e-30))).ravel()
             flat = shot.take(places) * near + shot[1:].take(places) * far
             # No two traces of a shot share a bin.

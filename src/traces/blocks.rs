@@ -1,5 +1,7 @@
 //! Consuming traces in blocks, within the memory allowed.
 
+use std::sync::mpsc;
+
 use rayon::prelude::*;
 
 use super::Traces;
@@ -8,6 +10,11 @@ use crate::runtime::Runtime;
 
 /// Small enough to stay in a core's cache while it is decoded and encoded.
 const SAMPLES_IN_A_BLOCK: usize = 1 << 17;
+
+/// Enough that threads seldom wait for one another at the end of a wave.
+const BLOCKS_A_THREAD: usize = 8;
+/// One is consumed while the next is prepared.
+const WAVES_AT_ONCE: usize = 2;
 
 /// Headers that one thread takes between checks for an interruption.
 pub const HEADERS_IN_A_BLOCK: usize = 1024;
@@ -49,25 +56,32 @@ impl Traces {
         mut consume: impl FnMut(T, usize) -> Result<()>,
     ) -> Result<()> {
         let block = self.rows_in_a_block();
-        let affordable = runtime.memory() / 8 / (8 * block * self.sampling.count.max(1)) as u64;
-        let wave = block * (2 * runtime.threads()).min(affordable as usize).max(1);
-        for start in (0..self.len()).step_by(wave) {
+        let affordable =
+            runtime.memory() / 8 / (WAVES_AT_ONCE * 8 * block * self.sampling.count.max(1)) as u64;
+        let wave = block * (BLOCKS_A_THREAD * runtime.threads()).min(affordable as usize).max(1);
+        let prepare_block = |rows: &[usize]| {
+            runtime.check_interrupt()?;
+            let mut samples = vec![0.0; rows.len() * self.sampling.count];
+            self.read_samples(rows, &mut samples)?;
+            Ok((prepare(rows, samples)?, rows.len()))
+        };
+        // Gathered before any fails, so that an error names the same trace on every run.
+        let mut waves = (0..self.len()).step_by(wave).map(|start| {
             let rows: Vec<usize> = (start..self.len().min(start + wave)).collect();
-            let prepare_block = |rows: &[usize]| {
-                runtime.check_interrupt()?;
-                let mut samples = vec![0.0; rows.len() * self.sampling.count];
-                self.read_samples(rows, &mut samples)?;
-                prepare(rows, samples)
-            };
-            // Gathered before any fails, so that an error names the same trace on every run.
-            let prepared: Vec<Result<T>> =
-                runtime.parallel(|| Ok(rows.par_chunks(block).map(prepare_block).collect()))?;
-            prepared
-                .into_iter()
-                .zip(rows.chunks(block))
-                .try_for_each(|(block, rows)| consume(block?, rows.len()))?;
+            runtime.parallel(|| Ok(rows.par_chunks(block).map(prepare_block).collect::<Vec<Result<_>>>()))
+        });
+        let consume_wave = |wave: Result<Vec<Result<(T, usize)>>>| {
+            wave?.into_iter().try_for_each(|block| block.and_then(|(block, rows)| consume(block, rows)))
+        };
+        // One of the engine's own threads must not wait for a wave that only it could prepare.
+        if self.len() <= wave || rayon::current_thread_index().is_some() {
+            return waves.try_for_each(consume_wave);
         }
-        Ok(())
+        std::thread::scope(|scope| {
+            let (sender, prepared) = mpsc::sync_channel(0);
+            scope.spawn(move || waves.all(|wave| sender.send(wave).is_ok()));
+            prepared.into_iter().try_for_each(consume_wave)
+        })
     }
 
     pub(super) fn rows_in_a_block(&self) -> usize {

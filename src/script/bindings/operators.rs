@@ -74,10 +74,24 @@ fn operator(runtime: &Runtime, op: BinaryOp, a: Dynamic, b: Dynamic) -> Result<D
 
 pub fn binary(runtime: &Runtime, op: BinaryOp, a: Argument, b: Argument) -> Result<Dynamic> {
     // Arithmetic gives traces. Comparisons work on `t.data`.
-    let on_samples = op.on_reals().map(|function| move |a: f32, b: f32| function(a.into(), b.into()) as f32);
-    let traces = match (on_samples, a.get::<Traces>(), b.get::<Traces>()) {
-        (Some(function), Some(traces), _) => with_traces(runtime, &traces, b, function),
-        (Some(function), _, Some(traces)) => with_traces(runtime, &traces, a, move |x, y| function(y, x)),
+    let traces = match (op.on_reals(), a.get::<Traces>(), b.get::<Traces>()) {
+        (Some(_), Some(traces), _) if op == BinaryOp::Multiply => {
+            with_traces(runtime, &traces, b, |x, y| x * y)
+        }
+        (Some(_), Some(traces), _) if op == BinaryOp::Divide => {
+            with_traces(runtime, &traces, b, |x, y| x / y)
+        }
+        (Some(_), Some(traces), _) if op == BinaryOp::Add => with_traces(runtime, &traces, b, |x, y| x + y),
+        (Some(_), Some(traces), _) if op == BinaryOp::Subtract => {
+            with_traces(runtime, &traces, b, |x, y| x - y)
+        }
+        // The rest are called through a pointer, and so are not vectorised.
+        (Some(function), Some(traces), _) => {
+            with_traces(runtime, &traces, b, move |x, y| function(x.into(), y.into()) as f32)
+        }
+        (Some(function), _, Some(traces)) => {
+            with_traces(runtime, &traces, a, move |x, y| function(y.into(), x.into()) as f32)
+        }
         _ => {
             let [a, b] = operands(runtime, [a, b])?;
             return array::binary(runtime, op, &a, &b).map(from_array);

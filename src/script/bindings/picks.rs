@@ -59,8 +59,8 @@ pub const TOPIC: Topic = Topic {
                 ["decimal", "from the file", "the decimal mark, `\".\"` or `\",\"`"],
                 ["skiprows", "0", "lines to pass over before the table"],
             ],
-            example: r#"picks(#{ time: [0.4, 2], velocity: [1600, 2500] }).write("picks.txt");
-            assert_close(read_velocity("picks.txt")["velocity"], [1600, 2500]);"#,
+            example: r#"picks(#{ time: [0.4, 2], velocity: [1600, 2500] }).write("example.txt");
+            assert_close(read_velocity("example.txt")["velocity"], [1600, 2500]);"#,
             body: read_velocity,
             ..Function::PLAIN
         },
