@@ -3,8 +3,9 @@
 //
 // A workgroup takes THREADS * RUN places of one line of the bank. For each q it sums over b into workgroup memory;
 // then for each p a thread sums over a, and gets the windows of its RUN results from one pass over their samples.
-// Follows coherence_layout.wgsl, with these in front: THREADS, RUN, FLOOR, HALF for the window, LINES and TRACES for
-// the reach of a and b, and SHIFT for the samples that p a may come to.
+// TEAMS of THREADS share the values of p, so that there are threads enough to hide the wait for the bank.
+// Follows coherence_layout.wgsl, with these in front: TEAMS, THREADS, RUN, FLOOR, HALF for the window, LINES and TRACES
+// for the reach of a and b, and SHIFT for the samples that p a may come to.
 
 @group(0) @binding(2) var<storage, read> bank: array<vec2f>;
 @group(0) @binding(3) var<storage, read_write> coherence: array<f32>;
@@ -23,6 +24,29 @@ fn line_of(pair: i32) -> i32 {
     return select(pair + 1, pair - SIDE + 1, pair >= LINES);
 }
 
+// Fills entry k of every series. What lies outside the tile is read from within it and given no weight, since loads
+// that no branch guards are all in flight at once.
+fn sum_lines(line: i32, place: i32, q: i32, k: i32) {
+    let pitch = tile.count + 2 * tile.margin;
+    let length = tile.traces * pitch;
+    let shift = tile.margin - HALF - SHIFT;
+    var sums: array<vec2f, SERIES>;
+    for (var b = -TRACES; b <= TRACES; b++) {
+        let weight = f32(u32(place + b * pitch) < u32(length));
+        let beside = clamp(place + b * pitch, shift, length - shift - 1);
+        for (var series = 0; series < SERIES; series++) {
+            let other = clamp(line + line_of(series / 2), 0, tile.lines - 1);
+            let halves = series % 2 + q * b;
+            sums[series] += weight * bank[((halves & 1) * tile.lines + other) * length + beside + (halves >> 1u)];
+        }
+    }
+    for (var series = 0; series < SERIES; series++) {
+        let sum = f32(u32(line + line_of(series / 2)) < u32(tile.lines)) * sums[series];
+        values[series * SPAN + k] = sum.x;
+        energies[series * SPAN + k] = sum.y;
+    }
+}
+
 fn stacked_square(starts: array<i32, SIDE>, k: i32) -> f32 {
     var sum = 0.0;
     for (var pair = 0; pair < SIDE; pair++) {
@@ -31,9 +55,10 @@ fn stacked_square(starts: array<i32, SIDE>, k: i32) -> f32 {
     return sum * sum;
 }
 
-@compute @workgroup_size(THREADS)
+@compute @workgroup_size(TEAMS * THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) index: u32) {
-    let local = i32(index);
+    let team = i32(index) / THREADS;
+    let local = i32(index) % THREADS;
     let group = tile.first + i32(id.y * groups.x + id.x);
     if group >= tile.end {
         return;
@@ -51,23 +76,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: vec3u
     }
     let steepest = tile.steps * tile.stride;
     for (var q = -steepest * min(TRACES, 1); q <= steepest * min(TRACES, 1); q += tile.stride) {
-        for (var k = local; k < SPAN; k += THREADS) {
-            for (var series = 0; series < SERIES; series++) {
-                let other = line + line_of(series / 2);
-                var sum = vec2f();
-                for (var b = -TRACES; b <= TRACES; b++) {
-                    let halves = series % 2 + q * b;
-                    let place = start + k - HALF - SHIFT + b * pitch + (halves >> 1u);
-                    if u32(other) < u32(tile.lines) && u32(place) < u32(length) {
-                        sum += bank[((halves & 1) * tile.lines + other) * length + place];
-                    }
-                }
-                values[series * SPAN + k] = sum.x;
-                energies[series * SPAN + k] = sum.y;
-            }
+        for (var k = i32(index); k < SPAN; k += TEAMS * THREADS) {
+            sum_lines(line, start + k - HALF - SHIFT, q, k);
         }
         workgroupBarrier();
-        for (var p = -steepest * min(LINES, 1); p <= steepest * min(LINES, 1); p += tile.stride) {
+        for (var p = team * tile.stride - steepest * min(LINES, 1); p <= steepest * min(LINES, 1); p += TEAMS * tile.stride) {
             var starts: array<i32, SIDE>;
             for (var pair = 0; pair < SIDE; pair++) {
                 let halves = p * line_of(pair);
@@ -101,13 +114,17 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: vec3u
 
     // Through workgroup memory, so that neighbouring threads write neighbouring samples.
     for (var r = 0; r < RUN; r++) {
-        values[local * RUN + r] = select(min(best[r], 1.0), 0.0, folds[r] == 0.0);
+        values[i32(index) * RUN + r] = select(min(best[r], 1.0), 0.0, folds[r] == 0.0);
     }
     workgroupBarrier();
-    for (var k = local; k < THREADS * RUN; k += THREADS) {
+    for (var k = i32(index); k < THREADS * RUN; k += TEAMS * THREADS) {
+        var value = values[k];
+        for (var other = 1; other < TEAMS; other++) {
+            value = max(value, values[other * THREADS * RUN + k]);
+        }
         let time = (start + k) % pitch - tile.margin;
         if start + k < length && time >= 0 && time < tile.count {
-            coherence[(line * tile.traces + (start + k) / pitch) * tile.count + time] = values[k];
+            coherence[(line * tile.traces + (start + k) / pitch) * tile.count + time] = value;
         }
     }
 }

@@ -12,6 +12,8 @@ use crate::traces::{Needs, Stretch};
 const BANK_THREADS: usize = 256;
 /// A thread's results. The number is odd, so that neighbouring threads read different banks of workgroup memory.
 const MOST_RUN: usize = 7;
+/// Teams of threads that share the slopes across lines. Their results must fit the series of a cube, at least 5.
+const TEAMS: usize = 3;
 const MOST_BANK_BYTES: u64 = 1 << 30;
 /// Terms in one dispatch, which a weak GPU sums in a fraction of a second.
 const MOST_TERMS: usize = 1 << 33;
@@ -61,6 +63,7 @@ impl Plan {
                 "the window and the slopes need more workgroup memory than there is",
             ));
         };
+        let teams = if rise == 0 { 1 } else { TEAMS };
         let turns = (4 * rise + 1) * span(threads).div_ceil(threads) * (2 * run + 3)
             + self.slopes(0).count() * (2 * half + 3 * results) * (2 * rise + 3);
         if gpu.is_software && self.slopes(1).count() * turns > MOST_SOFTWARE_TURNS {
@@ -86,7 +89,7 @@ impl Plan {
         let source = include_str!("../../../shaders/coherence_bank.wgsl");
         let build = compile(format!("coherence bank {half}"), constants, 2, source)?;
         let constants = format!(
-            "const THREADS = {threads};\nconst RUN = {results};\nconst HALF = {half};\nconst LINES = {rise};\n\
+            "const TEAMS = {teams};\nconst THREADS = {threads};\nconst RUN = {results};\nconst HALF = {half};\nconst LINES = {rise};\n\
              const TRACES = {run};\nconst SHIFT = {};\nconst FLOOR = {FLOOR:e};\n",
             self.shift(0)
         );
