@@ -124,8 +124,8 @@ set_device("gup")
 // hint: gpu
 
 // --- a method that does not exist
-ones([4, 9]).migrate(2000, #{ method: "stolt" })
-// error: `method` must be "kirchhoff", not "stolt"
+ones([4, 9]).migrate(2000, #{ method: "gazdag" })
+// error: gazdag
 
 // --- a misspelt part of a grid
 ones([4, 9]).migrate(2000, #{ grid: #{ orgin: [0, 0] } })
