@@ -15,6 +15,7 @@ let power        = param("power", 0.0, "Gain by this power of time, such as 2");
 let gap          = param("gap", 0.0, "Gap of a predictive deconvolution, s, whose operator is 8 gaps long; 0 for none");
 let corners      = param("corners", [8, 14, 60, 80], "Band-pass filter, Hz");
 let window       = param("window", 0.5, "Length of the gain control, s; 0 for none");
+let top_mute     = param("top_mute", [], "Zeroes the first arrivals, above a line of OFFSET,TIME,OFFSET,TIME..");
 let stretch_mute = param("stretch_mute", 0.5, "Largest stretch to keep, as a fraction");
 let max_dip      = param("max_dip", 50.0, "Steepest dip to image, degrees");
 
@@ -68,6 +69,10 @@ if power != 0 { shots = shots.time_gain(power); }
 if gap > 0 { shots = shots.deconvolve(8 * gap, #{ gap: gap }); }
 shots = shots.bandpass(corners);
 if window > 0 { shots = shots.agc(window); }
+if top_mute != [] {
+    assert(top_mute.len() % 2 == 0, "--top_mute takes a time for each offset");
+    shots = shots.mute(top_mute.reshape([-1, 2]).to_list());
+}
 
 // Velocity.
 let scan = #{ range: given(speeds), stretch_mute: stretch_mute };

@@ -14,6 +14,8 @@ const SIDE_LOBE: [f64; 3] = [3.0, 0.15, 0.6];
 const CHANGE_COSTS: [f64; 2] = [0.2, 0.8];
 /// Within so many windows, one with this fraction of another's power is its ringing, or an artefact of migrating it.
 const ECHO: [f64; 2] = [6.0, 0.05];
+/// Windows from one pick to the next: about two periods.
+const LEAST_GAP: f64 = 2.75;
 /// No layer is much slower than the slowest velocity that is scanned, or much faster than the fastest.
 const BEYOND_RANGE: f64 = 1.25;
 
@@ -146,7 +148,7 @@ impl Panel<'_> {
             let mut own = vec![Link { total: gain(peak), layer: peak.velocity.ln(), from: None }];
             for (k, (above, chains)) in peaks.iter().zip(&links).enumerate() {
                 let layer = layer([above, peak].map(|peak| [peak.time, peak.velocity]), self.velocities);
-                let is_apart = peak.time - above.time >= 2.0 * self.window.max(1.0);
+                let is_apart = peak.time - above.time >= LEAST_GAP * self.window.max(1.0);
                 let Some(layer) = layer.filter(|_| is_apart).map(f64::ln) else { continue };
                 let extended = chains.iter().enumerate().map(|(chain, link)| {
                     let cost =
