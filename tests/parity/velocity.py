@@ -1,4 +1,4 @@
-"""Moveout, semblance and velocity conversions, against their formulas on signals known between the samples."""
+"""Moveout, semblance and velocity conversions, against their formulas."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,7 +19,9 @@ PICKED = (
 
 def signal(t: NDArray[Any]) -> NDArray[Any]:
     """Up to 40% of the Nyquist frequency, and fading out at both ends of 0 to 1.6 s."""
-    return np.sin(np.pi * np.clip(t / 1.6, 0, 1)) ** 2 * sum(np.cos(2 * np.pi * f * t + f) for f in (7, 23, 48))
+    return np.sin(np.pi * np.clip(t / 1.6, 0, 1)) ** 2 * sum(
+        np.cos(2 * np.pi * f * t + f) for f in (7, 23, 48)
+    )
 
 
 def picked(cdp: NDArray[Any], t: NDArray[Any]) -> NDArray[Any]:

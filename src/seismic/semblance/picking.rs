@@ -26,6 +26,8 @@ pub struct Spacing {
 /// A place's numbers among those that are picked along each key.
 type Node = [usize; 2];
 type Functions = BTreeMap<Node, Function>;
+/// With its place and its rows.
+type Supergather = (Node, [f64; 2], Vec<usize>);
 
 struct Bins {
     keys: Keys,
@@ -132,12 +134,8 @@ impl Bins {
         folds.into_iter().find(passes_middle).unwrap_or(0)
     }
 
-    /// Each with its place and its rows. Those on the thin edges are left out.
-    fn supergathers(
-        &self,
-        runtime: &Runtime,
-        spacing: &Spacing,
-    ) -> Result<Vec<(Node, [f64; 2], Vec<usize>)>> {
+    /// Those on the thin edges are left out.
+    fn supergathers(&self, runtime: &Runtime, spacing: &Spacing) -> Result<Vec<Supergather>> {
         if [spacing.every, spacing.supergather].iter().flatten().flatten().any(|&bins| bins == 0) {
             bail!("`every` and `supergather` count bins, and must be at least 1");
         }
