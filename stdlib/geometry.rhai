@@ -4,6 +4,7 @@
 ///
 /// It sets `sx`, `gx`, `offset` and, as `bin_midpoints` does, `cdp`. A shot is placed by its `fldr` and a channel by its
 /// `tracf`, each counted from the least, so that missing ones leave gaps. An offset is the receiver's x less the source's.
+/// Auxiliary traces, such as a time break, are not channels.
 ///
 /// ```rhai
 /// let raw = traces(zeros([6, 10]), #{ dt: 0.004 });
@@ -21,10 +22,18 @@ fn assign_geometry(traces, options) {
         first_shot: 0,    // the x of the first shot
         bin: (),          // the spacing of the bins; by default half that of the channels
     });
-    let t = if o.channels == () { traces } else { numbered(traces, o.channels) };
-    let shot = t["fldr"] - min(t["fldr"]);
-    let channel = t["tracf"] - min(t["tracf"]);
-    if unique(shot * (max(channel) + 1) + channel).len() < t.len() {
+    check_traces(traces);
+    for name in ["shot_step", "group_step", "first_offset", "channels", "first_shot"] {
+        if o[name] != () { check_numbers(o[name], name, [], "a finite number"); }
+    }
+    let is_channel = is_live(traces) | (traces["trid"] == 2);
+    if !any(is_channel) {
+        throw #{ message: "`trid` marks every trace as auxiliary", hint: "if they are seismic traces, set t[\"trid\"] = 1" };
+    }
+    let t = if o.channels == () { traces } else { numbered(traces, o.channels, is_channel) };
+    let shot = where(is_channel, t["fldr"] - min(t["fldr"][is_channel]), 0);
+    let channel = where(is_channel, t["tracf"] - min(t["tracf"][is_channel]), 0);
+    if unique((shot * (max(channel) + 1) + channel)[is_channel]).len() < sum(is_channel) {
         throw #{
             message: "`fldr` and `tracf` do not tell the traces apart",
             hint: "give the number of traces in each shot, as in #{ channels: 48 }",
@@ -40,7 +49,11 @@ fn assign_geometry(traces, options) {
     for name in ["sy", "gy"] {
         t[name] = 0;
     }
+    t["counit"] = 1;
     let usual = if offsets.len() > 1 { median(abs(diff(offsets))) / 2 } else { abs(o.shot_step ?? 1) };
+    if usual == 0 && o.bin == () {
+        throw #{ message: "the traces would lie in one place", hint: "give a step other than 0, or a `bin`" };
+    }
     t.bin_midpoints(o.bin ?? usual)
 }
 
@@ -59,26 +72,38 @@ fn bin_midpoints(traces, bin, options) {
         angle: (),  // of the first axis, degrees anticlockwise from +x; by default along a line, and 0 for an area
         origin: (), // `[x, y]` of the centre of the first bin; by default the bins are centred on the midpoints
     });
+    check_traces(traces);
+    if o.angle != () { check_numbers(o.angle, "angle", [], "a finite number of degrees"); }
+    if o.origin != () { check_numbers(o.origin, "origin", [2], "a point [x, y]"); }
     let steps = array(bin, #{ dtype: "float64" });
     let steps = if type_of(steps) == "ndarray" { steps.to_list() } else { [steps] };
     if !(steps.len() in 1..=2) || !all(steps > 0) || !all(isfinite(steps)) {
-        throw `the bin must be one positive length or a pair, not ${bin}`;
+        throw #{ message: `the bin must be one positive length or a pair, not ${bin}`, hint: "as in 12.5, or [25, 12.5] for an area" };
     }
-    let x = (traces["sx"] + traces["gx"]) / 2;
-    let y = (traces["sy"] + traces["gy"]) / 2;
     if !["sx", "sy", "gx", "gy"].some(|name| any(traces[name] != 0)) {
         throw #{
             message: "the traces have no coordinates: `sx`, `sy`, `gx` and `gy` are all 0",
             hint: "set them, or call assign_geometry for a regular line",
         };
     }
+    let places = midpoints(traces, steps[0]);
+    let x = places[0];
+    let y = places[1];
     let centre = o.origin ?? [mean(x), mean(y)];
     x -= centre[0];
     y -= centre[1];
     let angle = if o.angle != () { radians(o.angle) } else if steps.len() == 1 { strike(x, y) } else { 0 };
-    let along = bins_of(x * cos(angle) + y * sin(angle), steps[0], o.origin == ());
+    let forward = x * cos(angle) + y * sin(angle);
+    let sideways = y * cos(angle) - x * sin(angle);
+    if steps.len() == 1 && o.angle == () && std(sideways) > maximum(0.3 * std(forward), steps[0]) {
+        throw #{
+            message: `the midpoints cover an area ${to_int(ptp(forward))} by ${to_int(ptp(sideways))}, and one spacing bins a line`,
+            hint: "give a pair, as in [25, 12.5]; or give the `angle` of a line to project them onto",
+        };
+    }
+    let along = bins_of(forward, steps[0], o.origin == ());
     let across = if steps.len() == 2 {
-        bins_of(y * cos(angle) - x * sin(angle), steps[1], o.origin == ())
+        bins_of(sideways, steps[1], o.origin == ())
     } else {
         #{ number: 1, place: 0, count: 1 }
     };
@@ -99,7 +124,8 @@ fn bin_midpoints(traces, bin, options) {
 /// assert(fold(t).axes[0].origin == 11);
 /// ```
 fn fold(traces) {
-    let is_area = traces.len() > 0 && ptp(traces["iline"]) > 0 && ptp(traces["xline"]) > 0;
+    check_traces(traces);
+    let is_area = ptp(traces["iline"]) > 0 && ptp(traces["xline"]) > 0;
     let names = if is_area { ["iline", "xline"] } else { ["cdp"] };
     if !any(traces[names[0]] != 0) {
         throw #{ message: "the traces have no `cdp` numbers", hint: "call bin_midpoints or assign_geometry first" };
@@ -121,14 +147,54 @@ fn fold(traces) {
     counts.reshape(shape).with_axes(axes)
 }
 
-private fn numbered(t, channels) {
-    if channels < 1 || channels % 1 != 0 || t.len() % channels != 0 {
-        throw #{ message: `${t.len()} traces do not make whole shots of ${channels}`, hint: "check `channels`" };
+private fn check_traces(t) {
+    if type_of(t) != "traces" {
+        throw #{ message: "geometry needs traces, which have headers", hint: "make them of an array with traces(a, #{ dt: 0.004 })" };
     }
-    let row = arange(t.len(), #{ dtype: "int64" });
-    t["fldr"] = div(row, channels) + 1;
-    t["tracf"] = row % channels + 1;
+    if t.len() == 0 {
+        throw #{ message: "there are no traces", hint: "check what selected them" };
+    }
+}
+
+private fn check_numbers(value, name, shape, expected) {
+    try {
+        let numbers = array([value], #{ dtype: "float64" });
+        if numbers.shape == [1] + shape && all(isfinite(numbers)) { return; }
+    } catch {}
+    throw #{ message: "`" + name + "` must be " + expected + `, not ${value}` };
+}
+
+private fn numbered(t, channels, is_channel) {
+    let count = sum(is_channel);
+    if channels < 1 || channels % 1 != 0 || count % channels != 0 {
+        throw #{
+            message: `${count} traces do not make whole shots of ${channels}`,
+            hint: "check `channels`, which does not count auxiliary traces",
+        };
+    }
+    let row = maximum(cumsum(is_channel) - 1, 0);
+    t["fldr"] = where(is_channel, div(row, channels) + 1, t["fldr"]);
+    t["tracf"] = where(is_channel, row % channels + 1, t["tracf"]);
     t
+}
+
+// `[x, y]`. An end at (0, 0), far from the rest of the survey, was never set: such a dead trace joins a placed one.
+private fn midpoints(t, step) {
+    let x = (t["sx"] + t["gx"]) / 2;
+    let y = (t["sy"] + t["gy"]) / 2;
+    let is_set = ((t["sx"] != 0) | (t["sy"] != 0)) & ((t["gx"] != 0) | (t["gy"] != 0));
+    if all(is_set) || !any(is_set) { return [x, y]; }
+    let size = hypot(ptp(x[is_set]), ptp(y[is_set])) + 100 * step;
+    let first = argmax(is_set);
+    if hypot(x[first], y[first]) < 10 * size { return [x, y]; }
+    let is_lost = where(is_set, false, is_live(t));
+    if any(is_lost) {
+        throw #{
+            message: `trace ${argmax(is_lost)} has its source or receiver at (0, 0), far from the rest of the survey`,
+            hint: "set its coordinates, or kill such traces, as in t.kill((t[\"sx\"] == 0) | (t[\"gx\"] == 0))",
+        };
+    }
+    [where(is_set, x, x[first]), where(is_set, y, y[first])]
 }
 
 // The offset of each channel.
@@ -142,9 +208,7 @@ private fn spread(o, channels) {
             hint: "as in #{ shot_step: 25, first_offset: 100, group_step: 12.5 }",
         };
     }
-    if o.offsets.len() != channels {
-        throw "`offsets` lists " + o.offsets.len() + ", but there are " + channels + " channels";
-    }
+    check_numbers(o.offsets, "offsets", [channels], `a finite number for each of ${channels} channels`);
     array(o.offsets, #{ dtype: "float64" })
 }
 

@@ -8,6 +8,8 @@ use crate::traces::Sampling;
 
 /// A part of a sample that is only rounding.
 pub const SLACK: f64 = 1e-6;
+/// A time this many times later than the end of a trace was given in the wrong unit.
+pub const FAR_PAST: f64 = 10.0;
 
 /// As in "0.5 s".
 pub fn measure(sampling: &Sampling, value: f64) -> String {

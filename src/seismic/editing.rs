@@ -1,5 +1,6 @@
 //! Cutting, muting, killing and shifting traces.
 
+use super::durations::{FAR_PAST, measure};
 use crate::array::{Array, BinaryOp, DType, Operand, binary, choose};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -42,12 +43,19 @@ pub fn mute(runtime: &Runtime, data: &Data, mute: Mute) -> Result<Data> {
         bail!("`taper` must be from 0 to the length of a trace, {}, not {}", length(&sampling, dt), rounded(taper * dt, 6);
             hint: "it is in seconds");
     }
+    let end = sampling.t0.abs() + sampling.count as f64 * dt;
+    let far: Vec<f64> = mute.times.iter().copied().filter(|&time| time > FAR_PAST * end).collect();
+    if 2 * far.len() > mute.times.len() {
+        bail!("the time {} is far past the end: the data has {sampling}", measure(&sampling, far[0]);
+            hint: "times are in seconds, and points are [offset, time]");
+    }
     let sign = if mute.is_bottom { -1.0 } else { 1.0 };
     let places: Vec<f64> = mute.times.iter().map(|time| (time - sampling.t0) / dt).collect();
     let is_lost =
         |place: &f64| if mute.is_bottom { *place < 0.0 } else { *place > sampling.count as f64 - 1.0 };
-    if !places.is_empty() && places.iter().all(is_lost) {
-        bail!("it would leave nothing of any trace: the data has {sampling}"; hint: "times are in seconds");
+    // No error, as a gather at the end of a line may hold only far offsets.
+    if !places.is_empty() && places.iter().all(is_lost) && runtime.is_news("mute left nothing") {
+        runtime.warn(format!("mute: it leaves nothing of these traces, which have {sampling}"));
     }
     let samples = Array::from_vec((0..sampling.count).map(|k| (sign * k as f64) as f32).collect());
     data.map_rows(runtime, move |runtime, block, rows| {
@@ -119,5 +127,5 @@ pub fn statics(runtime: &Runtime, data: &Data, delays: Vec<f64>) -> Result<Data>
 }
 
 fn length(sampling: &Sampling, dt: f64) -> String {
-    format!("{} {}", rounded(sampling.count as f64 * dt, 6), sampling.unit).trim_end().to_owned()
+    measure(sampling, sampling.count as f64 * dt)
 }

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::across::covers_an_area;
 use crate::array::{Array, BinaryOp, Reduction, binary};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -14,13 +15,7 @@ const BYTES_A_SAMPLE: u64 = 12;
 /// One trace for each gather, in order of the keys.
 pub fn stack(runtime: &Runtime, traces: &Traces, keys: &[&str]) -> Result<Traces> {
     let (mut gathers, dead) = (traces.gathers(runtime, keys)?, traces.dead(runtime)?);
-    if let ([key], [gather]) = (keys, &gathers[..])
-        && gather.len() > 1
-        && traces.select(vec![0])?.values(runtime, key)? == [0.0]
-    {
-        bail!("`{key}` is 0 on every trace, so that header is missing";
-            hint: "set it, as bin_midpoints sets `cdp`; or choose another with #{{ key: \"iline\" }}, or none with #{{ key: [] }}");
-    }
+    check_keys(runtime, traces, keys, &gathers)?;
     let firsts =
         gathers.iter().map(|rows| rows.iter().copied().find(|&row| !dead[row]).unwrap_or(rows[0])).collect();
     let headers = traces.select(firsts)?;
@@ -59,6 +54,7 @@ pub fn stack(runtime: &Runtime, traces: &Traces, keys: &[&str]) -> Result<Traces
     }
     let folds = Array::from_vec(gathers.iter().map(|rows| rows.len() as i64).collect());
     let stacked = headers.with_store(store, traces.sampling().clone()).with_column("nhs", folds)?;
+    let stacked = with_earliest_mutes(runtime, stacked, traces, &gathers)?;
     let has = |names: &[&str]| names.iter().all(|name| keys.contains(name));
     let is_by_place = has(&["cdp"]) || has(&["cdpx"]) || has(&["iline", "xline"]);
     if is_by_place && !has(&["offset"]) {
@@ -66,6 +62,36 @@ pub fn stack(runtime: &Runtime, traces: &Traces, keys: &[&str]) -> Result<Traces
     } else {
         Ok(stacked)
     }
+}
+
+/// Refuses keys that were never set, and warns if `cdp` starts again on each line of an area.
+fn check_keys(runtime: &Runtime, traces: &Traces, keys: &[&str], gathers: &[Vec<usize>]) -> Result<()> {
+    if gathers.len() == traces.len() {
+        return Ok(());
+    }
+    let ends = traces.select(gathers.iter().flat_map(|rows| [rows[0], rows[rows.len() - 1]]).collect())?;
+    let mut unset = Vec::new();
+    for &key in keys {
+        if ends.values(runtime, key)?.iter().all(|&value| value == 0.0) {
+            unset.push(key);
+        }
+    }
+    // Beside another key, 0 may be the one line's number, or a true offset.
+    if unset.contains(&"cdp") || !keys.is_empty() && unset == keys {
+        bail!("`{}` is 0 on every trace, so that header is missing", unset[0];
+            hint: "set it, as bin_midpoints sets `cdp`, `iline` and `xline`; or choose another `key`, or none with #{{ key: [] }}");
+    }
+    if keys == ["cdp"] {
+        let numbers = [ends.values(runtime, "iline")?, ends.values(runtime, "xline")?];
+        let joins_bins = numbers.iter().flat_map(|numbers| numbers.chunks(2)).any(|pair| pair[0] != pair[1]);
+        if joins_bins && covers_an_area(runtime, &ends)? && runtime.is_news("stack joined bins") {
+            runtime.warn(
+                "stack: traces of one `cdp` differ in `iline` or `xline`; to keep those bins apart, \
+                 give #{ key: [\"iline\", \"xline\"] }",
+            );
+        }
+    }
+    Ok(())
 }
 
 /// The same along an axis of an array.
@@ -80,6 +106,26 @@ pub fn stack_array(runtime: &Runtime, array: &Array, axis: i64) -> Result<Array>
         &array.reduce(runtime, Reduction::Sum, Some(axis))?.into(),
         &counts.into(),
     )
+}
+
+/// Migration obeys the `mute` header, and a stack is live from the earliest of its gather's.
+fn with_earliest_mutes(
+    runtime: &Runtime,
+    mut stacked: Traces,
+    input: &Traces,
+    gathers: &[Vec<usize>],
+) -> Result<Traces> {
+    for name in ["muts", "mute"] {
+        let firsts = stacked.values(runtime, name)?;
+        if firsts.iter().any(|&time| time != 0.0) {
+            let times = input.values(runtime, name)?;
+            let earliest =
+                |(rows, first): (&Vec<usize>, f64)| rows.iter().map(|&row| times[row]).fold(first, f64::min);
+            stacked = stacked
+                .with_column(name, Array::from_vec(gathers.iter().zip(firsts).map(earliest).collect()))?;
+        }
+    }
+    Ok(stacked)
 }
 
 /// A stacked trace has no offset. It lies at its bin's centre, or else at the mean of its gather's midpoints.

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod gathers;
 mod help;
 mod imports;
 mod kernels;

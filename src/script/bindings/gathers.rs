@@ -4,6 +4,7 @@ use rhai::{Dynamic, FnPtr};
 
 use crate::array::Array;
 use crate::error::{Result, bail};
+use crate::runtime::Runtime;
 use crate::script::arguments::{Argument, from_array};
 use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
 use crate::script::limits;
@@ -82,7 +83,14 @@ fn map_gathers(call: &mut Call) -> Result<Dynamic> {
     let (mut collector, mut values, mut keeps_counts) = (Collector::default(), Vec::new(), true);
     for rows in &gathers {
         let gather = traces.select(rows.clone())?;
-        let result = call.run_closure(&function, &mut [Dynamic::from(gather.clone())])?.flatten();
+        let result = call.run_closure(&function, &mut [Dynamic::from(gather.clone())]);
+        if result.is_err() && gathers.len() > 1 && runtime.check_interrupt().is_ok() {
+            runtime.notice(format!(
+                "map_gathers stopped at the gather with {}",
+                name_of(runtime, &gather, &keys)?
+            ));
+        }
+        let result = result?.flatten();
         let made = as_traces(&gather, &result)?;
         keeps_counts &= made.as_ref().is_some_and(|made| made.len() == rows.len());
         match made {
@@ -106,6 +114,12 @@ fn map_gathers(call: &mut Call) -> Result<Dynamic> {
         None if values.is_empty() => traces.select(Vec::new()).map(Dynamic::from),
         None => Ok(values.into()),
     }
+}
+
+/// As in "`iline` 7, `xline` 12".
+fn name_of(runtime: &Runtime, gather: &Traces, keys: &[String]) -> Result<String> {
+    let part = |key: &String| Ok(format!("`{key}` {}", gather.values(runtime, key)?[0]));
+    Ok(keys.iter().map(part).collect::<Result<Vec<_>>>()?.join(", "))
 }
 
 fn as_traces(gather: &Traces, result: &Dynamic) -> Result<Option<Traces>> {

@@ -33,6 +33,10 @@ impl Fan {
             bail!("`taper` must be from 0 to 100, not {taper}"; hint: "it is a fraction of the velocity, such as 0.25");
         }
         check_across(data)?;
+        if data.leading_shape().last() == Some(&1) {
+            bail!("one trace has no apparent velocity";
+                hint: "give a gather or a section; in map_gathers, pass small ones on with `if gather.len() < 2 {{ return gather; }}`");
+        }
         let dt = data.sampling()?.interval()?;
         let traces = match data {
             Data::Traces(traces) => traces,
@@ -62,9 +66,6 @@ impl Fan {
         source: Option<usize>,
         steps: [f64; 2],
     ) -> Result<Array> {
-        if live.len() < 2 {
-            bail!("one trace has no apparent velocity"; hint: "give a gather or a section");
-        }
         let is_side = |live: &[bool]| live.iter().filter(|live| **live).count() >= FEWEST_ON_A_SIDE;
         let Some(source) = source.filter(|&source| is_side(&live[..source]) && is_side(&live[source..]))
         else {

@@ -1,5 +1,7 @@
 //! Whether traces are one gather or section, many gathers, or a cube.
 
+use num_complex::Complex64 as Point;
+
 use crate::array::Array;
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -16,6 +18,8 @@ const GATHERS: [(&str, &str, &[&str]); 4] = [
 const FEWEST_IN_A_GATHER: usize = 3;
 /// The same where each trace has a `cdp` of its own, since a stack may keep the shot numbers of its first traces.
 const FEWEST_AT_FOLD_ONE: usize = 8;
+/// A path this many times longer than the distance between its ends turns back, as the lines of an area do.
+const MOST_WINDING: f64 = 2.0;
 
 fn distinct<T: Ord>(values: impl Iterator<Item = T>) -> usize {
     let mut values: Vec<T> = values.collect();
@@ -47,6 +51,23 @@ pub fn covers_an_area(runtime: &Runtime, traces: &Traces) -> Result<bool> {
     Ok(distinct(numbers[0].iter().zip(&numbers[1])) >= lines.max(1))
 }
 
+/// Whether traces of one offset each lie at a place of their own, and follow a line in order of `cdp`.
+fn follow_a_line(runtime: &Runtime, traces: &Traces) -> Result<bool> {
+    let columns = live_values(runtime, traces, &["cdp", "offset", "cdpx", "cdpy", "sx", "sy", "gx", "gy"])?;
+    let value = |column: usize, row: usize| f64::from_bits(columns[column][row]);
+    let point = |x: usize, row: usize| Point::new(value(x, row), value(x + 1, row));
+    let mut rows = Vec::from_iter(0..columns[0].len());
+    rows.sort_by(|&a, &b| value(0, a).total_cmp(&value(0, b)));
+    let is_line = |points: Vec<Point>| {
+        let steps = || points.windows(2).map(|pair| (pair[1] - pair[0]).norm());
+        let reach = (points[points.len() - 1] - points[0]).norm();
+        steps().all(|step| step > 0.0) && steps().sum::<f64>() < MOST_WINDING * reach
+    };
+    Ok(distinct(columns[1].iter()) == 1
+        && (is_line(rows.iter().map(|&row| point(2, row)).collect())
+            || is_line(rows.iter().map(|&row| point(4, row) + point(6, row)).collect())))
+}
+
 /// Refuses traces whose neighbours in order are not all neighbours on the ground. `call` is how the hint shows
 /// the operation, as in "fk_filter(1500)".
 pub fn check_one_line(runtime: &Runtime, traces: &Traces, call: &str) -> Result<()> {
@@ -55,12 +76,17 @@ pub fn check_one_line(runtime: &Runtime, traces: &Traces, call: &str) -> Result<
     let column = |name: &str| &columns[NAMES.iter().position(|known| *known == name).expect("it is listed")];
     let is_fold_one = distinct(column("cdp").iter()) == column("cdp").len();
     let fewest = if is_fold_one { FEWEST_AT_FOLD_ONE } else { FEWEST_IN_A_GATHER };
-    for (key, noun, within) in GATHERS {
+    let is_section = is_fold_one && follow_a_line(runtime, traces)?;
+    for (key, noun, within) in GATHERS.into_iter().filter(|_| !is_section) {
         let gathers = distinct(column(key).iter());
         let members = |name: &&str| distinct(column(key).iter().zip(column(name)));
         if gathers > 1 && within.iter().any(|name| members(name) >= fewest * gathers) {
+            let or_stack = match is_fold_one && distinct(column("offset").iter()) == 1 {
+                true => format!("; or if they are one stacked line, set t[\"{key}\"] = 0"),
+                false => String::new(),
+            };
             bail!("these traces are {gathers} {noun} by `{key}`, and would be run together as one";
-                hint: "take one at a time, as in t.map_gathers(\"{key}\", |gather| gather.{call})");
+                hint: "take one at a time, as in t.map_gathers(\"{key}\", |gather| gather.{call}){or_stack}");
         }
     }
     if covers_an_area(runtime, traces)? {

@@ -4,6 +4,8 @@ use std::f64::consts::PI;
 
 use super::{Diffractor, Options, Reflector, Station};
 use crate::error::{Result, bail};
+use crate::runtime::units::rounded;
+use crate::seismic::durations::FAR_PAST;
 
 impl Options {
     /// Layers above and below a dipping wedge, and scatterers at several depths.
@@ -48,6 +50,13 @@ impl<'a> Scene<'a> {
             (None, None) => options.default_events(),
             (planes, points) => (planes.clone().unwrap_or_default(), points.clone().unwrap_or_default()),
         };
+        let times =
+            reflectors.iter().map(|plane| plane.time).chain(diffractors.iter().map(|point| point.time));
+        let first = times.fold(f64::INFINITY, f64::min);
+        if first.is_finite() && first > FAR_PAST * options.duration() {
+            bail!("the first event, at {first} s, is far past the end of the traces, {} s", rounded(options.duration(), 6);
+                hint: "times are in seconds; for longer traces, give more `samples`");
+        }
         let velocity_above = |kind: &str, time: f64, others: &[f64]| {
             if !(time > 0.0 && time.is_finite()) {
                 bail!("a {kind}'s `time` must be a positive number of seconds, not {time}");

@@ -19,6 +19,36 @@ traces(ones([3, 2])).stack()
 // error: `cdp` is 0 on every trace
 // hint: bin_midpoints
 
+// --- a stack is muted only as long as all its traces are
+let t = traces(ones([3, 2]), #{ headers: #{ cdp: [1, 1, 2], mute: [0.8, 0.1, 0.5] } });
+assert_close(t.stack()["mute"], [0.1, 0.5]);
+
+// --- a stack needs its line numbers
+traces(ones([3, 2])).stack(#{ key: ["iline", "xline"] })
+// error: `iline` is 0 on every trace
+
+// --- a stack by offset within each cdp needs cdp
+traces(ones([3, 2]), #{ headers: #{ offset: [50, 75, 50] } }).stack(#{ key: ["cdp", "offset"] })
+// error: `cdp` is 0 on every trace
+
+// --- a stack is a section, though it keeps the numbers of its first shots
+let section = synthetic_shots(#{ shots: 2, channels: 20, samples: 40 }).stack();
+let samples = section.data;
+assert_close(section.fx_deconvolve().data, samples.fx_deconvolve());
+assert_close(section.coherence().data, samples.coherence());
+assert_close(section.fk_filter(1500).data, samples.fk_filter(1500, #{ spacing: 6.25 }));
+
+// --- lines of an area that fldr numbers are not a section
+let row = arange(30);
+let headers = #{ cdp: row, fldr: div(row, 10), tracf: row % 10, cdpx: 25 * (row % 10), cdpy: 25 * div(row, 10) };
+traces(ones([30, 40]), #{ headers: headers }).fx_deconvolve()
+// error: 3 shots by `fldr`
+// hint: if they are one stacked line
+
+// --- one trace is too few for a fan, whatever its spacing
+traces(ones([1, 40]), #{ dt: 0.004 }).fk_filter(1500)
+// error: one trace has no apparent velocity
+
 // --- gathers whose counts change come in order of their key, and may be dropped
 let t = traces([[1.0, 1], [2, 2], [3, 3], [4, 4]], #{ dt: 0.5, headers: #{ fldr: [7, 3, 7, 5], tracf: [1, 2, 3, 4] } });
 let sums = t.map_gathers("fldr", |g| if g["fldr"][0] != 5 { g.data.sum(#{ axis: 0 }) });
@@ -62,7 +92,19 @@ assert_close(times(cut), [1e-9, 1.5e-9, 2e-9]);
 
 // --- a mute in milliseconds
 traces(ones([2, 100]), #{ dt: 0.004 }).mute(200)
-// error: it would leave nothing of any trace
+// error: the time 200 s is far past the end
+
+// --- a bottom mute in milliseconds
+traces(ones([2, 100]), #{ dt: 0.004 }).mute(200, #{ side: "bottom" })
+// error: the time 200 s is far past the end
+
+// --- mute points in milliseconds, which would spare the trace at the source
+traces(ones([3, 100]), #{ dt: 0.004, headers: #{ offset: [0, 100, 200] } }).mute([[0, 0], [200, 300]])
+// error: the time 150 s is far past the end
+
+// --- a gather of far offsets may be muted whole
+let t = traces(ones([2, 4]), #{ dt: 0.1, headers: #{ cdp: [1, 2], offset: [100, 1000] } });
+assert_close(t.map_gathers("cdp", |g| g.mute([[0, 0], [1000, 1]], #{ taper: 0 })).data, [[0, 1, 1, 1], [0, 0, 0, 0]]);
 
 // --- mute points out of order
 traces(ones([2, 100]), #{ dt: 0.004, headers: #{ offset: [1, 2] } }).mute([[500, 0.2], [100, 0.1]])
@@ -92,6 +134,50 @@ let shots = synthetic_shots(#{ shots: 12, channels: 16, samples: 60, group_step:
 let g = traces(shots.data).assign_geometry(#{ channels: 16, shot_step: 25, group_step: -12.5, first_offset: -50 });
 for name in ["fldr", "tracf", "sx", "gx", "offset", "cdp", "cdpx"] { assert_close(g[name], shots[name], 1e-12); }
 assert(max(fold(g)) == 16 * 12.5 / (2 * 25) && sum(fold(g.kill([3]))) == 191);
+
+// --- auxiliary traces are not channels, and dead ones are
+let headers = #{ fldr: [5, 5, 5, 6, 6, 6], tracf: [-1, 1, 2, 1, 1, 2], trid: [4, 2, 1, 4, 1, 1], counit: 3 };
+for channels in [(), 2] {
+    let t = traces(zeros([6, 2]), #{ headers: headers });
+    let g = t.assign_geometry(#{ shot_step: 50, group_step: 25, first_offset: 100, channels: channels });
+    assert_close(g[g["trid"] != 4]["gx"], [100, 125, 150, 175]);
+    assert(all(g["counit"] == 1));
+}
+
+// --- a layout of numbers
+traces(zeros([4, 2])).assign_geometry(#{ channels: 2, shot_step: "25", group_step: 25, first_offset: 0 })
+// error: `shot_step` must be a finite number, not 25
+
+// --- an offset for each channel
+traces(zeros([4, 2])).assign_geometry(#{ channels: 4, offsets: [10, 20] })
+// error: `offsets` must be a finite number for each of 4 channels
+
+// --- an array has no geometry
+fold(zeros([4, 2]))
+// error: geometry needs traces
+
+// --- a dead trace with no coordinates does not turn the line
+let x = [0, 500000, 500025, 500050];
+let y = [0, 6e6, 6e6, 6e6];
+let t = traces(zeros([4, 2]), #{ headers: #{ sx: x, gx: x, sy: y, gy: y } });
+assert(t.kill([0]).bin_midpoints(25)["cdp"].to_list() == [1, 1, 2, 3]);
+
+// --- a live trace with no receiver
+traces(zeros([3, 2]), #{ headers: #{ sx: 500000, gx: [500050, 0, 500100] } }).bin_midpoints(25)
+// error: trace 1 has its source or receiver at (0, 0)
+
+// --- one spacing does not bin an area
+synthetic_survey(#{ shape: [8, 6], fold: 1, samples: 20 }).bin_midpoints(12.5)
+// error: the midpoints cover an area
+// hint: give a pair
+
+// --- an origin is a point
+traces(zeros([2, 2]), #{ headers: #{ gx: [50, 100] } }).bin_midpoints(25, #{ origin: 25 })
+// error: `origin` must be a point [x, y], not 25
+
+// --- synthetic events in milliseconds
+synthetic_shots(#{ reflectors: [400, 800] })
+// error: the first event, at 400 s, is far past the end
 
 // --- a layout needs to tell the traces apart
 traces(zeros([4, 2])).assign_geometry(#{ group_step: 25, first_offset: 0 })
