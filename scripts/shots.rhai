@@ -24,10 +24,16 @@ fn given(value) {
     if value in ["", [], 0] { () } else { value }
 }
 
+/// For each of `values`, how many traces have it as their `key`.
+fn gather_sizes(traces, key, values) {
+    let all = sort(traces[key]);
+    searchsorted(all, values, #{ side: "right" }) - searchsorted(all, values)
+}
+
 /// The rows of the gather with the most traces, and of several such the middle one.
 fn fullest(traces, key) {
     let values = sort(traces[key]);
-    let sizes = searchsorted(values, values, #{ side: "right" }) - searchsorted(values, values);
+    let sizes = gather_sizes(traces, key, values);
     let full = values[sizes == max(sizes)];
     traces[key] == full[div(full.len(), 2)]
 }
@@ -92,7 +98,9 @@ let migration = #{ max_dip: max_dip, stretch_mute: stretch_mute };
 let rms = stacking;
 let gathers = shots.migrate(rms, migration + #{ offsets: classes });
 for pass in 0..updates {
-    rms = gathers.update_velocity(rms, scan);
+    // Where the fold tapers off, the missing offsets hold only the swings of the migration.
+    let folds = gather_sizes(shots, "cdp", gathers["cdp"]);
+    rms = gathers[folds >= 0.85 * quantile(folds, 0.9)].update_velocity(rms, scan);
     gathers = shots.migrate(rms, migration + #{ offsets: classes });
 }
 if save_picks in outputs {
