@@ -1,10 +1,11 @@
 //! Traces or an array, as one thing to process: a number of traces on one time axis.
 
-use super::arrays::sampling_of;
+use super::arrays::{counts_only, sampling_of};
 use super::{Sampling, TraceOptions, Traces};
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::units::per_second;
 
 /// An array's last axis is time, and every other index is a trace.
 #[derive(Clone, Debug)]
@@ -14,12 +15,21 @@ pub enum Data {
 }
 
 impl Data {
-    /// An array's times are converted to seconds. One whose last axis only counts has no interval.
+    /// An array's times are converted to seconds. One whose last axis only counts has no interval, and one
+    /// whose time is another axis is refused.
     pub fn sampling(&self) -> Result<Sampling> {
         match self {
             Self::Traces(traces) => Ok(traces.sampling().clone()),
             Self::Array(array) => match (array.shape().last(), array.axes().last()) {
-                (Some(&count @ 1..), Some(axis)) => sampling_of(count, axis, &TraceOptions::default()),
+                (Some(&count @ 1..), Some(axis)) => {
+                    let is_time = |axis: &Axis| axis.label == "time" && per_second(&axis.unit).is_some();
+                    if let Some(number) = array.axes().iter().position(is_time).filter(|_| counts_only(axis))
+                    {
+                        bail!("time must be the array's last axis, but it is axis {number}";
+                            hint: "move it there, as in moveaxis(a, {number}, -1)");
+                    }
+                    sampling_of(count, axis, &TraceOptions::default())
+                }
                 _ => bail!("an array of shape {:?} has no samples along time", array.shape()),
             },
         }

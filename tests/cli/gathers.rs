@@ -26,3 +26,15 @@ fn a_failure_names_its_gather() {
     assert_eq!(run.status, Some(1));
     assert!(run.err.contains("stopped at the gather with `fldr` 8"), "{}", run.err);
 }
+
+#[test]
+fn an_area_with_no_line_numbers_is_not_silently_a_line() {
+    let script = |shape| {
+        format!(
+            r#"let t = synthetic_survey(#{{ shape: {shape}, fold: 1, samples: 20 }}); t["iline"] = 0; t["xline"] = 0; t.coherence();"#
+        )
+    };
+    let run = Folder::new().script(&script("[8, 8]"));
+    assert!(run.err.contains("the coordinates cover an area"), "{}", run.err);
+    assert_eq!(Folder::new().script(&script("20")).err, "");
+}

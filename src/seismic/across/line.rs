@@ -13,6 +13,8 @@ use crate::traces::{Bins, Traces, counts_only};
 const EVEN_WITHIN: f64 = 0.25;
 /// With more places than this for each trace, the positions are not those of a line.
 const MOSTLY_EMPTY: f64 = 8.0;
+/// Each `counit` that means angles, and a full turn in it: seconds of arc, degrees, and degrees with minutes and seconds.
+const FULL_TURNS: [(f64, f64); 3] = [(2.0, 1_296_000.0), (3.0, 360.0), (4.0, 3_600_000.0)];
 const GIVE_SPACING: &str = "as in #{ spacing: 25 }, which takes the traces in their order";
 
 pub struct Line {
@@ -172,7 +174,9 @@ fn positions(runtime: &Runtime, traces: &Traces, rows: &[usize]) -> Result<(Vec<
     let columns = traces.column_list(runtime, &names)?;
     let live = |column: &Array| column.cast::<f64>().map(|all| rows.iter().map(|&row| all[row]).collect());
     let columns: Vec<Vec<f64>> = columns.iter().map(live).collect::<Result<_>>()?;
-    let are_angles = columns[7].iter().any(|unit| (2.0..=4.0).contains(unit));
+    // Some files set the flag by mistake, with coordinates that no angle could be.
+    let fits = |turn: f64| columns[1..7].iter().flatten().all(|value| value.abs() <= turn);
+    let are_angles = FULL_TURNS.iter().any(|(unit, turn)| columns[7].contains(unit) && fits(*turn));
     let points = |x: usize| -> Vec<Point> {
         let point = |(&x, &y)| if are_angles { Point::ZERO } else { Point::new(x, y) };
         columns[x].iter().zip(&columns[x + 1]).map(point).collect()

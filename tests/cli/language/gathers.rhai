@@ -45,6 +45,15 @@ traces(ones([30, 40]), #{ headers: headers }).fx_deconvolve()
 // error: 3 shots by `fldr`
 // hint: if they are one stacked line
 
+// --- coordinates that are too large for degrees are lengths, whatever counit says
+let t = traces(ones([8, 40]), #{ dt: 0.004, headers: #{ cdpx: 2000 + 25 * arange(8), counit: 3 } });
+assert_close(t.fk_spectrum().axes[0].origin, -0.5 / 25);
+
+// --- an array whose time is not its last axis
+traces(ones([12, 40]), #{ dt: 0.004 }).data.transpose().envelope()
+// error: time must be the array's last axis, but it is axis 0
+// hint: moveaxis(a, 0, -1)
+
 // --- one trace is too few for a fan, whatever its spacing
 traces(ones([1, 40]), #{ dt: 0.004 }).fk_filter(1500)
 // error: one trace has no apparent velocity
