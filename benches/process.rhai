@@ -1,6 +1,6 @@
 //! Shots to a stack: the flow that processing.py times.
 let input  = param("input", "Shot records");
-let picks  = param("picks", "Times and RMS velocities");
+let picks  = param("picks", "A table of velocity picks");
 let output = param("output", "The stack");
 
 read(input)

@@ -90,6 +90,17 @@ impl Array {
         Ok(part.into_shape_with_order(IxDyn(array.shape())).expect(ROW_MAJOR))
     }
 
+    /// As [`Self::host`], and with no copy if nothing else has the values.
+    pub fn into_vec<T: Element>(self, runtime: &Runtime) -> Result<Vec<T>> {
+        let values = self.host::<T>(runtime)?;
+        drop(self);
+        let count = values.len();
+        Ok(match values.into_owned().into_raw_vec_and_offset() {
+            (all, _) if all.len() == count => all,
+            (all, first) => all[first.unwrap_or(0)..][..count].to_vec(),
+        })
+    }
+
     /// As [`Self::host`], where there is no engine to hand: one thread rearranges what is on the host.
     pub fn cast<T: Element>(&self) -> Result<ArcArray<T, IxDyn>> {
         self.host(&self.runtime())

@@ -11,7 +11,7 @@ use crate::runtime::{Runtime, lock, memory, units};
 const MOST_AXES: usize = 32;
 /// The system's allocator itself reuses blocks that are smaller than this.
 const LARGE: usize = 128 << 10;
-const MOST_SPARES: usize = 16;
+const MOST_SPARES: usize = 48;
 
 /// Vectors that arrays have done with, oldest first, beside their sizes. Faulting in fresh pages takes longer
 /// than most arithmetic on them. Like the allocator's own cache it is the process's, and holds nothing a script can see.
@@ -74,7 +74,12 @@ fn take_spare(bytes: usize, is_of_type: fn(&dyn Any) -> bool) -> Option<Box<dyn 
     None
 }
 
-pub(super) fn recycle(values: Values) {
+/// Keeps a vector's memory for a later [`blank`].
+pub fn recycle<T: Element>(values: Vec<T>) {
+    recycle_values(T::wrap(ndarray::ArcArray::from_vec(values).into_dyn()));
+}
+
+pub(super) fn recycle_values(values: Values) {
     let spare: Option<(usize, Box<dyn Any + Send>)> = with_values!(values, values => {
         let is_large = values.as_slice().is_some_and(|slice| size_of_val(slice) >= LARGE);
         let owned = is_large.then(|| values.try_into_owned_nocopy().ok()).flatten();

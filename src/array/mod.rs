@@ -31,7 +31,7 @@ mod tests;
 mod values;
 mod view;
 
-pub use along::{elements, fill, uniform, vectorised};
+pub use along::{elements, fill, uniform};
 pub use arrange::{Padding, Spacing, Window};
 pub use axis::{Axis, Signal};
 pub use elementwise::{binary, choose, unary};
@@ -40,7 +40,7 @@ pub use index::{Index, Selection};
 pub use interp::{Bins, Curve};
 pub use linear::{det, inv, lstsq, solve};
 pub use matmul::{dot, matmul, outer};
-pub use memory::{blank, check_size};
+pub use memory::{blank, check_size, recycle};
 pub use operand::{Operand, common_type};
 pub use operations::{BinaryOp, UnaryOp, remainder};
 pub use placement::{Work, run};

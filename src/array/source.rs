@@ -45,7 +45,7 @@ pub(super) struct State {
 
 impl Drop for State {
     fn drop(&mut self) {
-        self.host.take().into_iter().for_each(memory::recycle);
+        self.host.take().into_iter().for_each(memory::recycle_values);
     }
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::across::covers_an_area;
-use crate::array::{Array, BinaryOp, Reduction, binary};
+use crate::array::{Array, BinaryOp, Reduction, binary, recycle};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::simd::{Kernel, Lanes, Vectors};
@@ -46,6 +46,7 @@ pub fn stack(runtime: &Runtime, traces: &Traces, keys: &[&str]) -> Result<Traces
                     });
                 }
                 progress.advance(rows as u64);
+                recycle(samples);
                 Ok(())
             },
         )?;

@@ -61,9 +61,7 @@ impl Traces {
         let wave = block * (BLOCKS_A_THREAD * runtime.threads()).min(affordable as usize).max(1);
         let prepare_block = |rows: &[usize]| {
             runtime.check_interrupt()?;
-            let mut samples = vec![0.0; rows.len() * self.sampling.count];
-            self.read_samples(rows, &mut samples)?;
-            Ok((prepare(rows, samples)?, rows.len()))
+            Ok((prepare(rows, self.samples_of(runtime, rows)?)?, rows.len()))
         };
         // Gathered before any fails, so that an error names the same trace on every run.
         let mut waves = (0..self.len()).step_by(wave).map(|start| {

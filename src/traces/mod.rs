@@ -28,7 +28,9 @@ pub use gathers::{Collector, holds_no_data};
 pub use sampling::Sampling;
 pub use store::SampleStore;
 
+use crate::array::blank;
 use crate::error::Result;
+use crate::runtime::Runtime;
 use crate::runtime::units::counted;
 use columns::Columns;
 use fields::Field;
@@ -39,6 +41,11 @@ use rows::Rows;
 pub trait SampleSource: Send + Sync {
     /// Fills `samples` with the given traces, one after another. Many threads call it at once.
     fn read_samples(&self, rows: &[usize], samples: &mut [f32]) -> Result<()>;
+
+    /// The same traces, from a source that makes them in memory of its own and so can save a copy.
+    fn made(&self, _rows: &[usize]) -> Option<Result<Vec<f32>>> {
+        None
+    }
 }
 
 /// A file of traces. Formats implement it.
@@ -125,6 +132,15 @@ impl Traces {
         self.samples.for_each_run(rows, |source, rows, first| {
             source.read_samples(rows, &mut samples[first * count..][..rows.len() * count])
         })
+    }
+
+    /// As [`Self::read_samples`]. The result is worth handing to `array::recycle`.
+    pub fn samples_of(&self, runtime: &Runtime, rows: &[usize]) -> Result<Vec<f32>> {
+        if let Some(made) = self.samples.in_one_source(rows).and_then(|(source, rows)| source.made(&rows)) {
+            return made;
+        }
+        let mut samples = blank(runtime, &[rows.len(), self.sampling.count])?;
+        self.read_samples(rows, &mut samples).map(|()| samples)
     }
 
     /// Visits the file's own header of each row that has one, with its place in `rows`.

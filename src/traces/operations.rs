@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::arrays::sampling_of;
 use super::rows::Rows;
 use super::{SampleSource, SampleStore, Sampling, TraceOptions, Traces};
-use crate::array::{Array, Axis, blank};
+use crate::array::{Array, Axis, recycle};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::signal::delay_onto;
@@ -18,6 +18,22 @@ struct Recorded<F>(F);
 impl<F: Fn(&[usize], &mut [f32]) -> Result<()> + Send + Sync> SampleSource for Recorded<F> {
     fn read_samples(&self, rows: &[usize], samples: &mut [f32]) -> Result<()> {
         self.0(rows, samples)
+    }
+}
+
+/// An operation that gives each block in new memory.
+struct Made<F>(F);
+
+impl<F: Fn(&[usize]) -> Result<Vec<f32>> + Send + Sync> SampleSource for Made<F> {
+    fn read_samples(&self, rows: &[usize], samples: &mut [f32]) -> Result<()> {
+        let made = self.0(rows)?;
+        samples.copy_from_slice(&made);
+        recycle(made);
+        Ok(())
+    }
+
+    fn made(&self, rows: &[usize]) -> Option<Result<Vec<f32>>> {
+        Some(self.0(rows))
     }
 }
 
@@ -45,18 +61,16 @@ impl Traces {
     ) -> Result<Self> {
         let (input, count, axis) = (self.samples_only(), self.sampling.count, self.sampling.axis());
         let read = move |runtime: &Runtime, rows: &[usize]| {
-            let mut samples = blank::<f32>(runtime, &[rows.len(), count])?;
-            input.read_samples(rows, &mut samples)?;
+            let samples = if rows.is_empty() { Vec::new() } else { input.samples_of(runtime, rows)? };
             Array::from_shape(&[rows.len(), count], samples)?.with_axes(vec![Axis::default(), axis.clone()])
         };
         let sampling = self.sampling_of(&operation(runtime, &read(runtime, &[])?, &[])?)?;
         let (blocks, caller) = (runtime.block_runner()?, runtime.clone());
-        self.record(runtime, sampling, self.recorded, move |rows, samples| {
+        let make = move |rows: &[usize]| {
             let block = read(&caller, rows)?;
-            let block = blocks.run(|runtime| operation(runtime, &block, rows)?.host::<f32>(runtime))?;
-            samples.copy_from_slice(block.as_slice().expect("host values are in row-major order"));
-            Ok(())
-        })
+            blocks.run(|runtime| operation(runtime, &block, rows)?.into_vec(runtime))
+        };
+        self.with_source(runtime, sampling, self.recorded, Arc::new(Made(make)))
     }
 
     /// These headers with other samples, `[trace, time]` on the time axis that the array has.
@@ -138,7 +152,17 @@ impl Traces {
         recorded_before: usize,
         read: impl Fn(&[usize], &mut [f32]) -> Result<()> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let samples = Rows::all(Arc::new(Recorded(read)) as Arc<dyn SampleSource>, self.len());
+        self.with_source(runtime, sampling, recorded_before, Arc::new(Recorded(read)))
+    }
+
+    fn with_source(
+        &self,
+        runtime: &Runtime,
+        sampling: Sampling,
+        recorded_before: usize,
+        source: Arc<dyn SampleSource>,
+    ) -> Result<Self> {
+        let samples = Rows::all(source, self.len());
         let result = Self { samples, sampling, recorded: recorded_before + 1, ..self.clone() };
         if result.recorded > MOST_RECORDED { result.stored(runtime) } else { Ok(result) }
     }

@@ -71,6 +71,12 @@ impl<S: ?Sized> Rows<S> {
         (&self.parts[part].source, row)
     }
 
+    /// The only source, if there is only one, with its own numbers for `rows`.
+    pub fn in_one_source(&self, rows: &[usize]) -> Option<(&S, Vec<usize>)> {
+        let [part] = &*self.parts else { return None };
+        Some((&part.source, rows.iter().map(|&row| self.place(row).1).collect()))
+    }
+
     /// Visits each run of `rows` that one source holds, with that source's rows and the run's place in `rows`.
     pub fn for_each_run(
         &self,

@@ -8,7 +8,8 @@ use crate::runtime::files::SharedFile;
 use crate::traces::header::{ByteOrder, Dialect, HEADER_BYTES, TraceHeader};
 
 /// Consecutive traces are read together up to this size, which stays in a core's cache.
-const READ_BYTES: u64 = 256 << 10;
+const READ_BYTES: u64 = 128 << 10;
+thread_local!(static READ_BUFFER: std::cell::Cell<Vec<u8>> = const { std::cell::Cell::new(Vec::new()) });
 /// Past this size, copying a trace costs more than a call that reads its header alone.
 const SHORT_TRACE_BYTES: u64 = 4 << 10;
 
@@ -85,14 +86,17 @@ impl Layout {
     /// Visits the bytes of each trace: its headers, then its samples.
     pub fn read_traces(&self, file: &SharedFile, rows: &[usize], mut visit: impl FnMut(&[u8])) -> Result<()> {
         let together = (READ_BYTES / self.trace_bytes(self.samples)).max(1) as usize;
-        let mut buffer = Vec::new();
+        // Zeroing a new buffer for each block takes as long as reading into it.
+        let mut buffer = READ_BUFFER.take();
         for run in rows.chunk_by(|&row, &next| next == row + 1).flat_map(|run| run.chunks(together)) {
             let start = self.start_of(run[0]);
             let within = |row| (self.start_of(row) - start) as usize;
-            buffer.resize(within(run[0] + run.len()), 0);
-            file.read_at(start, &mut buffer)?;
+            let length = within(run[0] + run.len());
+            buffer.resize(length.max(buffer.len()), 0);
+            file.read_at(start, &mut buffer[..length])?;
             run.iter().for_each(|&row| visit(&buffer[within(row)..within(row + 1)]));
         }
+        READ_BUFFER.set(buffer);
         Ok(())
     }
 

@@ -17,6 +17,7 @@ use super::{Kind, floats};
 use crate::array::{self, Array, DType, Element};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::simd::{Kernel, Lanes, Vectors};
 use crate::runtime::units::bytes;
 
 /// A plan is about as large as a lane, so those of longer ones are not kept.
@@ -172,10 +173,7 @@ impl Job<'_> {
             let pairs = bytemuck::cast_slice_mut(signal);
             there.process_outofplace_with_scratch(pairs, &mut spectrum[..half], inner);
             spectrum[half] = spectrum[0];
-            array::vectorised(
-                #[inline(always)]
-                || blend_with_mirror(spectrum, &own, &mirrored, pairs),
-            );
+            Vectors::widest().run(Blend { spectrum, own: &own, mirrored: &mirrored, result: pairs });
             back.process_outofplace_with_scratch(pairs, &mut spectrum[..half], inner);
             result.copy_from_slice(&bytemuck::cast_slice(spectrum)[keep.clone()]);
         })
@@ -250,18 +248,44 @@ fn amplify<T: Real>(spectrum: &mut [Complex<T>], gain: &[Complex<T>]) {
     spectrum.iter_mut().zip(gain).for_each(|(value, gain)| *value = *value * gain);
 }
 
-#[inline(always)]
-fn blend_with_mirror<T: Real>(
-    spectrum: &[Complex<T>],
-    own: &[Complex<T>],
-    mirrored: &[Complex<T>],
-    result: &mut [Complex<T>],
-) {
-    let values = spectrum.iter().zip(spectrum.iter().rev());
-    for ((result, (value, image)), (own, mirrored)) in
-        result.iter_mut().zip(values).zip(own.iter().zip(mirrored))
-    {
-        *result = own * value + mirrored * image.conj();
+/// `result[k] = own[k] spectrum[k] + mirrored[k] conj(spectrum[n - k])`, for `n` results.
+struct Blend<'a, T> {
+    spectrum: &'a [Complex<T>],
+    own: &'a [Complex<T>],
+    mirrored: &'a [Complex<T>],
+    result: &'a mut [Complex<T>],
+}
+
+impl<T: Real> Kernel for Blend<'_, T> {
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        let Self { spectrum, own, mirrored, result } = self;
+        let (n, pairs) = (result.len(), S::COUNT / 2);
+        // The compiler does poorly at reversing pairs of float32.
+        let whole = if T::DTYPE == DType::Float32 && pairs > 0 { n - n % pairs } else { 0 };
+        let reversal: [u32; 16] = std::array::from_fn(|lane| (lane ^ S::COUNT.saturating_sub(2)) as u32);
+        let reversal = simd.bits(simd.load(bytemuck::cast_slice(&reversal)));
+        // A closure would be compiled without the vector instructions.
+        #[inline(always)]
+        fn load<S: Lanes, T: Real>(simd: S, values: &[Complex<T>], at: usize) -> S::f32s {
+            simd.load(bytemuck::cast_slice(&values[at..]))
+        }
+        for k in (0..whole).step_by(pairs.max(1)) {
+            let image = simd.pick(simd.bits(load(simd, spectrum, n + 1 - k - pairs)), reversal);
+            let direct =
+                simd.mul_e_c32s(bytemuck::cast(load(simd, own, k)), bytemuck::cast(load(simd, spectrum, k)));
+            let sum = simd.conj_mul_add_e_c32s(
+                bytemuck::cast(image),
+                bytemuck::cast(load(simd, mirrored, k)),
+                direct,
+            );
+            simd.store(bytemuck::cast_slice_mut(&mut result[k..]), bytemuck::cast(sum));
+        }
+        let values = spectrum[whole..].iter().zip(spectrum[..=n - whole].iter().rev());
+        let gains = own[whole..].iter().zip(&mirrored[whole..]);
+        for ((result, (value, image)), (own, mirrored)) in result[whole..].iter_mut().zip(values).zip(gains) {
+            *result = own * value + mirrored * image.conj();
+        }
     }
 }
 
