@@ -36,6 +36,13 @@ fn synthetic_scans(samples, dt, time_zero, spacing, speed) {
 }
 
 assert_writable(picture);
+if output != "" {
+    assert_writable(output);
+    assert(output != input, "the section would replace --input; give another --output");
+}
+if velocity > 0.3 {
+    throw #{ message: `${velocity} m/ns is faster than light`, hint: "give --velocity in m/ns: 1e8 m/s is 0.1" };
+}
 let step = length / samples;
 let scans = if input == "" {
     synthetic_scans(samples, step * 1e-9, time_zero * 1e-9, spacing, velocity * 1e9)

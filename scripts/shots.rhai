@@ -64,8 +64,17 @@ if layout != [] {
 if bin != [] {
     raw = raw.bin_midpoints(if bin.len() == 1 { bin[0] } else { bin });
 }
+if ptp(raw["offset"]) == 0 {
+    throw #{
+        message: `every trace has the offset ${raw["offset"][0]}`,
+        hint: "add --layout 25,25,100 if the headers have no geometry; `undula demo poststack` migrates a stack",
+    };
+}
 if ptp(raw["cdp"]) == 0 {
-    throw #{ message: "the traces have no bins in `cdp`", hint: "add --bin 12.5, or without coordinates --layout 25,25,100" };
+    throw #{
+        message: `every trace is in cdp ${raw["cdp"][0]}, and an image takes a line or an area`,
+        hint: "add --bin 12.5 to bin the midpoints, or without coordinates --layout 25,25,100",
+    };
 }
 print(`${raw}, with a fold of up to ${max(fold(raw))}`);
 

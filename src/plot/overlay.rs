@@ -9,7 +9,7 @@ use super::section::{Across, Section};
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
-use crate::seismic::velocity::{Keys, Picks};
+use crate::seismic::velocity::{Function, Picks};
 
 /// They stand out from grey and from viridis.
 const COLORS: [Rgb; 6] =
@@ -185,14 +185,17 @@ impl Placing<'_> {
         picks: &Picks,
         style: Option<Style>,
     ) -> Result<(Vec<Vec<Point>>, Style)> {
-        let cdp = if picks.keys() == Keys::Cdp && picks.functions().len() > 1 {
-            self.section.cdp(runtime)?
-        } else {
-            None
-        };
-        let functions =
-            picks.functions().iter().filter(|function| cdp.is_none_or(|cdp| function.place[0] == cdp));
-        let pairs = functions.map(|function| function.velocities.iter().zip(&function.times));
+        let names = picks.keys().names().iter();
+        let place: Option<Vec<f64>> =
+            names.map(|name| self.section.shared(runtime, name)).collect::<Result<_>>()?;
+        let nearest = place.and_then(|place| {
+            let distance = |function: &Function| {
+                place.iter().zip(function.place).map(|(a, b)| (a - b).powi(2)).sum::<f64>()
+            };
+            picks.functions().iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        });
+        let functions = nearest.map_or(picks.functions(), std::slice::from_ref);
+        let pairs = functions.iter().map(|function| function.velocities.iter().zip(&function.times));
         Ok(match self.name() {
             "velocity" => {
                 let lines =

@@ -225,10 +225,10 @@ impl<'a> Section<'a> {
         Self { rows, cdp, first_sample, quantity, is_complex, counts, ..rest }
     }
 
-    /// The cdp that all its traces share, if that is known.
-    pub fn cdp(&self, runtime: &Runtime) -> Result<Option<f64>> {
-        let (Source::Traces(traces), None) = (&self.source, self.cdp) else { return Ok(self.cdp) };
-        let all = traces.column(runtime, "cdp")?.host::<f64>(runtime)?;
+    /// The value of a header that all its traces share, if that is known.
+    pub fn shared(&self, runtime: &Runtime, name: &str) -> Result<Option<f64>> {
+        let Source::Traces(traces) = &self.source else { return Ok(self.cdp.filter(|_| name == "cdp")) };
+        let all = traces.column(runtime, name)?.host::<f64>(runtime)?;
         let first = all[self.row(0)];
         Ok((1..self.traces).all(|number| all[self.row(number)] == first).then_some(first))
     }

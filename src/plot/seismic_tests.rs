@@ -141,6 +141,27 @@ fn overlays_follow_uneven_offsets() {
 }
 
 #[test]
+fn a_gather_takes_the_picks_of_the_nearest_place() {
+    let (runtime, options) = (Runtime::default(), keyed(None));
+    for keys in [&["cdp"][..], &["iline", "xline"]] {
+        let mut traces = with_offsets(&matrix([2, 100], |_, _| 0.0), &[0.0, 800.0]);
+        let mut columns =
+            vec![("time".to_owned(), vec![0.1, 0.3, 0.5]), ("velocity".to_owned(), vec![2000.0])];
+        for &key in keys {
+            traces = traces.with_column(key, Array::from_vec(vec![17_i64; 2])).unwrap();
+            columns.push((key.to_owned(), vec![10.0, 20.0, 30.0]));
+        }
+        let overlays = overlaid(Course::Picks(Picks::from_columns(&columns).unwrap()));
+        let image = wiggles(&traces, &options).image;
+        let placing = image.placing(&image.section, Sides::of(&image.section));
+        let lines = placing.lines(&runtime, &overlays[0]).unwrap().0;
+        let times: Vec<f64> =
+            lines.concat().iter().map(|point| (1000.0 * (point[1] - 0.005)).round()).collect();
+        assert_eq!(times, [300.0, 500.0]);
+    }
+}
+
+#[test]
 fn an_overlay_in_milliseconds_is_warned_of() {
     let (runtime, heard) = Runtime::listening(Settings::default());
     let overlays = overlaid(Course::Points { x: vec![0.0, 3.0], y: vec![200.0, 800.0] });

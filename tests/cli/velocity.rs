@@ -20,3 +20,27 @@ fn picking_warns_of_a_low_fold() {
     let run = Folder::new().script(&format!("read({path:?}).pick_velocity(#{{ every: 60 }});"));
     assert!(run.err.contains("a fold of 4 is too little"), "{}", run.err);
 }
+
+#[test]
+fn picks_that_may_not_fit_the_traces_are_warned_of() {
+    for (columns, warning) in [
+        ("time: [10, 45], velocity: [1500, 2000]", "the picks lie from 10 to 45 s"),
+        ("cdp: [0, 50], time: 1, velocity: [1500, 2000]", "every trace has 0 in `cdp`"),
+    ] {
+        let traces = "traces(ones([2, 20]), #{ dt: 0.1, headers: #{ offset: 5 } })";
+        let run = Folder::new().script(&format!("{traces}.nmo(picks(#{{ {columns} }}));"));
+        assert!(run.err.contains(warning), "{}", run.err);
+    }
+}
+
+#[test]
+fn the_shots_demo_says_which_parameter_supplies_missing_geometry() {
+    let folder = Folder::new();
+    for (headers, advice) in [("cdp: [1, 2]", "add --layout"), ("offset: [5, 9]", "add --bin")] {
+        let script =
+            format!("traces(ones([2, 9]), #{{ dt: 0.004, headers: #{{ {headers} }} }}).write(\"in.sgy\");");
+        folder.script(&script).succeeds();
+        let run = folder.run_line("demo shots --input in.sgy");
+        assert!(run.err.contains(&format!("hint: {advice}")), "{}", run.err);
+    }
+}

@@ -17,14 +17,36 @@ pub enum Role {
 
 const NAMES: [(Role, &[&str]); 5] = [
     (Role::Cdp, &["cdp", "cmp"]),
-    (Role::Iline, &["iline", "inline", "il"]),
-    (Role::Xline, &["xline", "crossline", "xl"]),
+    (Role::Iline, &["iline", "inline", "inline3d", "il"]),
+    (Role::Xline, &["xline", "crossline", "crossline3d", "xl"]),
     (Role::Time, &["time", "traveltime", "tnmo", "twtt", "twt", "t0", "t"]),
     (Role::Velocity, &["velocities", "velocity", "vel", "vrms", "vnmo", "vstack", "vstk", "v"]),
 ];
 /// Words that may stand before a name or after it, and change nothing.
 const FILLERS: [&str; 11] =
     ["rms", "nmo", "stacking", "stack", "twoway", "two", "way", "number", "num", "no", "in"];
+
+/// Names of what says where a pick is, though it locates no trace here.
+const OTHER_PLACES: [&str; 16] = [
+    "x",
+    "y",
+    "cdpx",
+    "cdpy",
+    "cmpx",
+    "cmpy",
+    "easting",
+    "northing",
+    "distance",
+    "position",
+    "location",
+    "station",
+    "sp",
+    "shotpoint",
+    "shot",
+    "trace",
+];
+/// Names of what may be mistaken for a two-way time or an RMS velocity.
+const OTHER_QUANTITIES: [&str; 6] = ["depth", "z", "owt", "vint", "vp", "vavg"];
 
 /// So many seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,8 +115,9 @@ fn letters(text: &str) -> String {
 }
 
 fn without_fillers(mut text: &str) -> &str {
+    let only_looks_so = |text: &str| text.starts_with("inl") || text.starts_with("int");
     while let Some(rest) =
-        FILLERS.iter().find_map(|filler| text.strip_prefix(filler).filter(|_| !text.starts_with("inl")))
+        FILLERS.iter().find_map(|filler| text.strip_prefix(filler).filter(|_| !only_looks_so(text)))
     {
         text = rest;
     }
@@ -104,6 +127,22 @@ fn without_fillers(mut text: &str) -> &str {
 /// Whether a word says nothing, as in `RMS velocity` or `cdp no.`.
 pub fn is_filler(word: &str) -> bool {
     without_fillers(&letters(word)).is_empty()
+}
+
+/// Whether a heading is one of `names`, with or without a unit of length, time or speed.
+fn is_among(names: &[&str], heading: &str) -> bool {
+    let heading = letters(heading);
+    names.iter().filter_map(|name| heading.strip_prefix(name)).map(without_fillers).any(|unit| {
+        ["", "m", "km", "ft"].contains(&unit) || TimeUnit::of(unit).is_some() || SpeedUnit::of(unit).is_some()
+    })
+}
+
+pub fn is_other_place(heading: &str) -> bool {
+    is_among(&OTHER_PLACES, heading)
+}
+
+pub fn is_other_quantity(heading: &str) -> bool {
+    is_among(&OTHER_QUANTITIES, heading)
 }
 
 /// The role, and the letters of its unit, if a heading is one that we know.

@@ -1,6 +1,6 @@
 //! Picks as rows, under a heading or in the usual order.
 
-use super::names::{Role, SpeedUnit, TimeUnit, is_filler, role};
+use super::names::{Role, SpeedUnit, TimeUnit, is_filler, is_other_place, is_other_quantity, role};
 use super::{Listing, Options};
 use crate::error::{Result, bail};
 use crate::formats::text::{
@@ -38,7 +38,11 @@ pub fn read(runtime: &Runtime, whole: &str, text: &str, options: &Options) -> Re
     };
     let above: Vec<Row> = rows_above(whole, first.line, options.skiprows, delimiter);
     let mut rows = split(text, delimiter).peekable();
-    let layout = match named(&above, &first, delimiter)? {
+    let varies = |column: usize| {
+        let mut picks = split(text, delimiter).filter(is_data);
+        picks.any(|row| row.cells.get(column) != first.cells.get(column))
+    };
+    let layout = match named(&above, &first, delimiter, &varies)? {
         Some(layout) => {
             let is_preface = |row: &Row| {
                 row.line <= layout.model.line
@@ -53,7 +57,7 @@ pub fn read(runtime: &Runtime, whole: &str, text: &str, options: &Options) -> Re
                 if is_for_arrays { error.hint(FORMS) } else { error }
             })?;
             while rows.next_if(|row| row.line < start.first.line).is_some() {}
-            unnamed(start.first)?
+            unnamed(start.first, &above)?
         }
     };
 
@@ -115,7 +119,7 @@ fn rows_above(whole: &str, line: usize, skipped: usize, delimiter: Delimiter) ->
 /// Among spaces, a name and its unit are several words.
 fn joined(words: &Row) -> Vec<String> {
     let is_unfinished = |name: &str| {
-        name.eq_ignore_ascii_case("interval")
+        ["interval", "int", "int.", "average", "one-way"].iter().any(|word| name.eq_ignore_ascii_case(word))
             || name.matches(['(', '[']).count() > name.matches([')', ']']).count()
     };
     let mut names: Vec<String> = Vec::new();
@@ -132,8 +136,13 @@ fn joined(words: &Row) -> Vec<String> {
     names
 }
 
-/// By the last of the rows `above` that names columns, if one does.
-fn named(above: &[Row], first: &Row, delimiter: Delimiter) -> Result<Option<Layout>> {
+/// By the last of the rows `above` that names columns, if one does. `varies` says whether a column's values do.
+fn named(
+    above: &[Row],
+    first: &Row,
+    delimiter: Delimiter,
+    varies: &dyn Fn(usize) -> bool,
+) -> Result<Option<Layout>> {
     let names_of = |row: &Row| match delimiter {
         Delimiter::SPACES => joined(row),
         _ => row.cells.iter().take(row.width()).map(str::to_owned).collect(),
@@ -142,11 +151,11 @@ fn named(above: &[Row], first: &Row, delimiter: Delimiter) -> Result<Option<Layo
         let names = names_of(row);
         let known = names.iter().filter(|name| role(name).is_some()).count();
         // One name among other words may be a title, as `Velocity picks` is.
-        let is_of_a_column = |name: &String| name.contains(['(', '[']) || name.eq_ignore_ascii_case("depth");
-        let is_title = delimiter == Delimiter::SPACES && !names.iter().any(is_of_a_column);
+        let is_title = delimiter == Delimiter::SPACES && !names.iter().any(|name| name.contains(['(', '[']));
+        let is_of_another_table = names.iter().any(|name| is_other_quantity(name));
         let is_whole = known == names.len() || known >= 3 && !names.iter().any(|name| starts_as_number(name));
         known >= 2 && (is_whole || names.len() == first.width())
-            || known == 1 && !is_title && names.len() == first.width()
+            || (known == 1 && !is_title || is_of_another_table) && names.len() == first.width()
     };
     let Some(model) = above.iter().rev().find(is_heading) else { return Ok(None) };
     let (names, line) = (names_of(model), model.line);
@@ -171,11 +180,21 @@ fn named(above: &[Row], first: &Row, delimiter: Delimiter) -> Result<Option<Layo
             hint: "name its column `velocity`, or with a unit `velocity (km/s)`; `rms_velocity` converts interval velocities");
     };
     let (keys, columns) = match (find(Role::Cdp)?, find(Role::Iline)?, find(Role::Xline)?) {
+        // A 2-D line's table may have columns for lines, and nothing in them.
+        (Some(cdp), Some(iline), Some(xline)) if varies(cdp) && !varies(iline) && !varies(xline) => {
+            (Keys::Cdp, vec![cdp, time, velocity])
+        }
         (_, Some(iline), Some(xline)) => (Keys::Lines, vec![iline, xline, time, velocity]),
         (Some(cdp), ..) => (Keys::Cdp, vec![cdp, time, velocity]),
         (None, None, None) => (Keys::None, vec![time, velocity]),
         _ => bail!("line {line} names only one of `iline` and `xline`"; hint: "{FORMS}"),
     };
+    if keys == Keys::None
+        && let Some(place) = (0..names.len()).find(|&k| is_other_place(&names[k]) && varies(k))
+    {
+        bail!("line {line}: the picks are located by {}, but that takes `cdp`, or `iline` and `xline`", quoted(&names[place]);
+            hint: "add a `cdp` column with the traces' numbers at those places, or rename this one if it holds them");
+    }
 
     // Units may have a row of their own, where `ms` is a time and `m/s` is not.
     let below =
@@ -187,7 +206,7 @@ fn named(above: &[Row], first: &Row, delimiter: Delimiter) -> Result<Option<Layo
     Ok(Some(Layout { keys, columns, model: model.clone(), width: names.len(), time_unit, velocity_unit }))
 }
 
-fn unnamed(first: Row) -> Result<Layout> {
+fn unnamed(first: Row, above: &[Row]) -> Result<Layout> {
     let margin = first.cells.iter().take_while(|cell| cell.is_empty()).count();
     let columns: Vec<usize> = (margin..first.width()).collect();
     let keys = match columns.len() {
@@ -198,5 +217,12 @@ fn unnamed(first: Row) -> Result<Layout> {
             bail!("line {} has {}, and no heading names them", first.line, counted(count, "column"); hint: "{FORMS}")
         }
     };
+    // Under a heading that could not be matched, the fourth column may as well be an interval velocity.
+    let names_cdp =
+        |row: &&Row| row.cells.iter().any(|cell| role(cell).is_some_and(|role| role.0 == Role::Cdp));
+    if let Some(row) = above.iter().find(names_cdp).filter(|_| keys == Keys::Lines) {
+        bail!("line {} speaks of `cdp`, but does not name each of the 4 columns of line {}", row.line, first.line;
+            hint: "put one row of names above them, such as `cdp time velocity interval_velocity`");
+    }
     Ok(Layout { keys, columns, width: first.width(), model: first, time_unit: None, velocity_unit: None })
 }

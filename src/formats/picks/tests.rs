@@ -33,6 +33,8 @@ fn a_table_as_people_save_it_reads_as_the_clean_one() {
         "cdp time velocity remark\n100 0.4 1550 the sea floor\n100 1.25 2100\n200 0.5 1600 fair\n",
         "cdp t0 vnmo\n100 0.4 1550\n100 0.4 1550\n100 1.25 2100\ncdp t0 vnmo\n200 0.5 1600\n",
         "cdp time velocity\n100\t0.4\t1550\n100\t1.25\t2100\n200\t0.5\t1600\n",
+        "cdp,iline,xline,time,velocity\n100,0,0,0.4,1550\n100,0,0,1.25,2100\n200,0,0,0.5,1600\n",
+        "CDP X Y TIME VEL VINT\n100 5 6 0.4 1550 1\n100 5 6 1.25 2100 1\n200 7 8 0.5 1600 1\n",
         "cdp=100,200\ntnmo=0.4,1.25\nvnmo=1550,2100\ntnmo=.5\nvnmo=1600\n",
         "sunmo <in.su smute=1.5 cdp=100,200 \\\n tnmo=0.4, 1.25 vnmo = 1550,\\\n2100 \\\n tnmo=0.5 vnmo=1600 >out.su\n",
         "cdp=200\ntnmo=0.5\nvnmo=1600\ncdp=100\ntnmo=0.4,1.25\nvnmo=1550,2100\n",
@@ -49,7 +51,7 @@ fn units_come_from_the_options_or_the_names() {
     assert_eq!(rows(&parsed("100 400 1.55\n100 1250 2.1\n200 500 1.6", &options).unwrap()), CLEAN);
     let radar = parsed("time (ns), velocity (m/ns)\n12, 0.125", &Options::default()).unwrap();
     assert_eq!((radar.keys(), rows(&radar)), (Keys::None, vec![[0.0, 12e-9, 1.25e8]]));
-    let feet = parsed("Crossline Inline T V(ft/sec)\n7 3 1 8000", &Options::default()).unwrap();
+    let feet = parsed("CROSSLINE_3D Inline T V(ft/sec)\n7 3 1 8000", &Options::default()).unwrap();
     let only = Pick { place: [3.0, 7.0], time: 1.0, velocity: 8000.0 };
     assert_eq!((feet.length_unit(), feet.rows().next()), ("ft", Some(only)));
 }
@@ -63,7 +65,14 @@ fn a_faulty_table_is_refused_by_its_cause() {
         ("1 0.4 1500\n1 0.9 2.1", &["line 2", "2.1"]),
         ("1 0.9 1500\n2 0.1 1500\n1 0.4 2000", &["out of order at cdp 1", "line 3", "line 1", "sort"]),
         ("1 0.4 1500\n1 0.4 1600", &["out of order", "line 2"]),
-        ("station,time,velocity\n1,0.4,1500\n2,0.4,1600", &["`cdp` column"]),
+        ("site,time,velocity\n1,0.4,1500\n2,0.4,1600", &["`cdp` column"]),
+        ("SP no.,time,velocity\n1,0.4,1500\n2,0.5,1600", &["located by `SP no.`", "`cdp` column"]),
+        ("X (m) Y (m) time velocity\n7 1 0.4 1500\n7 2 0.5 1600", &["located by `Y (m)`"]),
+        ("cdp z vp\n1 40 1500", &["`z`", "the time"]),
+        ("depth_m,vint\n4,1500\n20,1800", &["the time"]),
+        ("cdp time int. velocity\n1 0.4 1500", &["RMS velocity"]),
+        ("cdp one-way time velocity\n1 0.4 1500", &["two-way times"]),
+        ("CDP TIME RMS INTERVAL\n(ms) VELOCITY VELOCITY\n1 400 1550 1550", &["line 1", "one row of names"]),
         ("1 0.4 1500\n1 0.9", &["line 2 has 2 cells"]),
         ("1 0.4 15OO\n1 0.9 2000", &["line 1", "15OO"]),
         ("cdp,time,velocity\n1,0.4,15OO\n1,0.9,2000", &["line 2", "15OO"]),

@@ -1,6 +1,7 @@
 //! Automatic picks: a supergather every so many bins, each picked alone and then compared with its neighbours.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use super::events::{Panel, layer};
 use super::{Options, Scan, Survey, range};
@@ -13,6 +14,10 @@ use crate::traces::Data;
 /// From one trial velocity to the next.
 const RATIO: f64 = 1.008;
 const LEAST_FOLD: usize = 6;
+/// Bins whose numbers are farther apart than this are a selection, and no neighbours of one another.
+const WIDEST_INCREMENT: f64 = 4.0;
+/// The most bins from one place to the next by default. A selection's gathers count as so many steps apart.
+const LONGEST_STEP: usize = 50;
 /// A pick that differs by more than this from its neighbours' is of a multiple, a diffraction or noise.
 const MOST_DISAGREEMENT: f64 = 0.04;
 
@@ -101,12 +106,11 @@ impl Bins {
         let [cdp, iline, xline] = ["cdp", "iline", "xline"].map(header);
         let [cdps, ilines, xlines] = [&cdp, &iline, &xline].map(|values| line(values));
         let zeros = || vec![0.0; cdp.len()];
+        // A line that crosses a grid, or has coordinates in these headers, passes through fewer bins than an area.
+        let bins: HashSet<_> = live.iter().map(|&row| [iline[row], xline[row]].map(f64::to_bits)).collect();
+        let is_area = bins.len() >= ilines.len() + xlines.len();
         let (keys, values) = match () {
-            _ if ilines.len() > 1 && xlines.len() > 1
-                || ilines.len() * xlines.len() > 1 && cdps.len() == 1 =>
-            {
-                (Keys::Lines, [iline, xline])
-            }
+            _ if is_area || bins.len() > 1 && cdps.len() == 1 => (Keys::Lines, [iline, xline]),
             _ if cdps != [0.0] => (Keys::Cdp, [cdp.clone(), zeros()]),
             _ => (Keys::None, [zeros(), zeros()]),
         };
@@ -146,23 +150,16 @@ impl Bins {
                  it takes {LEAST_FOLD} or more traces in a bin, over a wide range of offsets"
             ));
         }
-        let counts = self.lines.each_ref().map(Vec::len);
-        let is_area = !counts.contains(&1);
-        let width = spacing.supergather.unwrap_or([if is_area { 3 } else { 5 }; 2]);
-        let usual = |k: usize| (counts[k] / if is_area { 6 } else { 16 }).clamp(5, 50).max(width[k]);
-        let every = spacing.every.unwrap_or([0, 1].map(usual));
-        let centres = |k: usize| ((counts[k] - 1) % every[k] / 2..counts[k]).step_by(every[k]).enumerate();
-        // At an end it narrows, so as to stay centred on its place.
-        let reach = |k: usize, centre: usize| {
-            let room = centre.min(counts[k] - 1 - centre);
-            centre - room.min((width[k] - 1) / 2)..=centre + room.min(width[k] / 2)
-        };
+        let is_area = self.lines.iter().all(|line| line.len() > 1);
+        let [first, second] = [0, 1].map(|k| {
+            let [every, width] = [spacing.every, spacing.supergather].map(|bins| bins.map(|bins| bins[k]));
+            stations(&self.lines[k], every, width, is_area)
+        });
         let mut all = Vec::new();
-        for ((a, i), (b, j)) in centres(0).flat_map(|first| centres(1).map(move |second| (first, second))) {
-            let along = reach(1, j);
-            let bins = reach(0, i).flat_map(|i| self.rows.range([i, *along.start()]..=[i, *along.end()]));
+        for (i, j) in first.iter().flat_map(|i| second.iter().map(move |j| (i, j))) {
+            let bins = i.bins.clone().flat_map(|i| self.rows.range([i, j.bins.start]..[i, j.bins.end]));
             let rows: Vec<usize> = bins.flat_map(|bin| bin.1).copied().collect();
-            all.push(([a, b], [self.lines[0][i], self.lines[1][j]], rows));
+            all.push(([i.number, j.number], [i.place, j.place], rows));
         }
         let mut sizes: Vec<usize> = all.iter().map(|gather| gather.2.len()).collect();
         sizes.sort_unstable();
@@ -170,6 +167,44 @@ impl Bins {
         all.retain(|gather| 5 * gather.2.len() >= 3 * usual);
         Ok(all)
     }
+}
+
+/// Where a supergather lies along one key.
+struct Station {
+    /// Neighbours differ in it by 1.
+    number: usize,
+    place: f64,
+    /// Positions among the key's values.
+    bins: Range<usize>,
+}
+
+/// Along a key with these rising values. `every` and `width` count its increments, so that no gap is bridged.
+fn stations(line: &[f64], every: Option<usize>, width: Option<usize>, is_area: bool) -> Vec<Station> {
+    let increment = line.windows(2).map(|pair| pair[1] - pair[0]).reduce(f64::min).unwrap_or(1.0);
+    let steps: Vec<usize> =
+        line.iter().map(|value| ((value - line[0]) / increment).round() as u32 as usize).collect();
+    let last = steps[steps.len() - 1];
+    let (stride, usual_width) = match increment > WIDEST_INCREMENT {
+        true => (increment as u32 as usize, 1),
+        false => (1, if is_area { 3 } else { 5 }),
+    };
+    let width = width.unwrap_or(usual_width);
+    let usual = ((last + 1).saturating_mul(stride) / if is_area { 6 } else { 16 }).clamp(5, LONGEST_STEP);
+    let every = every.unwrap_or(usual.div_ceil(stride).max(width)).min(last + 1);
+    let margin = last % every / 2;
+    let number = |step: usize| (step + (every - 1) / 2 - margin) / every;
+    let station = |near: &[usize]| {
+        let number = number(near[0]);
+        let distance = |step: &usize| step.abs_diff(margin + number * every);
+        let centre = near.iter().copied().min_by_key(distance).expect("a run is not empty");
+        // At an end it narrows, so as to stay centred on its place.
+        let room = centre.min(last - centre);
+        let [start, place, end] =
+            [centre - room.min((width - 1) / 2), centre, centre + room.min(width / 2) + 1]
+                .map(|step| steps.partition_point(|&other| other < step));
+        Station { number: number * stride.div_ceil(LONGEST_STEP), place: line[place], bins: start..end }
+    };
+    steps.chunk_by(|&a, &b| number(a) == number(b)).map(station).collect()
 }
 
 /// The places within `reach` of one, itself among them.

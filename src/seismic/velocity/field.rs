@@ -198,31 +198,52 @@ fn places_among(runtime: &Runtime, data: &Data, names: &[&str], own: &[Place]) -
         let reach = ours[k][1] - ours[k][0];
         reach > 0.0 && (theirs[k][0] > ours[k][1] + reach || theirs[k][1] < ours[k][0] - reach)
     });
-    if theirs == [[0.0; 2]; 2] && ours.iter().any(|&[low, high]| low > 0.0 || high < 0.0) {
+    let is_unset = theirs == [[0.0; 2]; 2];
+    if is_unset && ours.iter().any(|&[low, high]| low > 0.0 || high < 0.0) {
         bail!("the velocity is located by {listed}, but every trace has 0 there";
             hint: "number the traces' bins with `bin_midpoints`, or read those headers from other bytes, \
                    as in read(path, #{{ headers: #{{ {}: 9 }} }})", names[0]);
     }
-    if let Some(k) = apart.filter(|_| !places.is_empty()) {
-        let [ours, theirs] = [ours[k], theirs[k]].map(|ends| ends.map(|end| rounded(end, 9)).join(" to "));
-        let name = names[k];
-        let warning = format!(
-            "the velocity has `{name}` {ours}, far from the traces' {theirs}; its nearest end is used"
-        );
-        if runtime.is_news(&warning) {
-            runtime.warn(warning);
+    let warning = match apart.filter(|_| !places.is_empty()) {
+        Some(k) => {
+            let [ours, theirs] =
+                [ours[k], theirs[k]].map(|ends| ends.map(|end| rounded(end, 9)).join(" to "));
+            format!(
+                "the velocity has `{}` {ours}, far from the traces' {theirs}; its nearest end is used",
+                names[k]
+            )
         }
+        None if is_unset && places.len() > 1 => {
+            format!(
+                "every trace has 0 in {listed}, so all take the velocity there; `bin_midpoints` numbers them"
+            )
+        }
+        None => return Ok(places),
+    };
+    if runtime.is_news(&warning) {
+        runtime.warn(warning);
     }
     Ok(places)
 }
 
 type Located = (Arc<Locator>, Vec<Place>);
 
-/// By the first headers that tell the velocity's traces apart and that the data has too.
+/// So many functions, each for an equal share of the data's traces in turn.
+fn in_order(functions: usize, data: &Data) -> Result<Located> {
+    let own: Vec<Place> = (0..functions).map(|function| [function as f64, 0.0]).collect();
+    let places = (0..data.len()).map(|row| own[row / (data.len() / functions)]).collect();
+    Ok((Arc::new(Locator::new(&own)?), places))
+}
+
+/// By the first headers that tell the velocity's traces apart and that the data has too. Failing that, a velocity
+/// with the data's own headers, as `velocity_field` gives it, goes trace by trace.
 fn locate_traces(runtime: &Runtime, velocity: &Traces, data: &Data) -> Result<Located> {
     let (velocity, mut failure) = (Data::Traces(velocity.clone()), None);
+    let mut is_twin = velocity.len() == data.len();
     for names in [Keys::Lines.names(), Keys::Cdp.names(), COORDINATES] {
         let own = places(runtime, &velocity, names)?;
+        is_twin &= own.iter().all(|place| *place == [0.0; 2])
+            || places(runtime, data, names).is_ok_and(|places| places == own);
         let mut sorted = own.clone();
         sorted.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
         if sorted.windows(2).all(|pair| pair[0] != pair[1]) {
@@ -231,6 +252,9 @@ fn locate_traces(runtime: &Runtime, velocity: &Traces, data: &Data) -> Result<Lo
                 Err(error) => failure = Some(error),
             }
         }
+    }
+    if is_twin {
+        return in_order(data.len(), data);
     }
     Err(failure.unwrap_or_else(|| {
         Error::new("no header tells the velocity's traces apart")
@@ -255,9 +279,7 @@ fn locate_array(runtime: &Runtime, velocity: &Array, data: &Data) -> Result<Loca
             return Ok((Arc::new(Locator::new(&crossings(&lines))?), places));
         }
         if data.len() == functions || data.leading_shape().starts_with(shape) {
-            let own: Vec<Place> = (0..functions).map(|function| [function as f64, 0.0]).collect();
-            let places = (0..data.len()).map(|row| own[row / (data.len() / functions)]).collect();
-            return Ok((Arc::new(Locator::new(&own)?), places));
+            return in_order(functions, data);
         }
         bail!("the velocity has the shape {:?}, which is neither a function for each bin nor one for each trace", velocity.shape();
             hint: "say where its functions lie, as in with_axes([#{{ label: \"cdp\", origin: 100, step: 50 }}, ..])");

@@ -14,6 +14,8 @@ use crate::traces::Sampling;
 const FOOT: f64 = 0.3048;
 /// Times this many times too long or too short for a record are in another unit.
 const OTHER_UNIT: f64 = 100.0;
+/// Picks that all lie so many records down may be too.
+const FAR_BELOW: f64 = 3.0;
 /// Rows that printing shows.
 const SHOWN: usize = 24;
 
@@ -215,6 +217,18 @@ impl Picks {
         if varies && end > 0.0 && (first > end && last > OTHER_UNIT * end || last * OTHER_UNIT < end) {
             bail!("the picks' times run to {} s, but the traces end at {} s", rounded(last, 6), rounded(end, 6);
                 hint: "give the times' unit, as in read_velocity(path, #{{ time_unit: \"ms\" }}); `picks` takes seconds");
+        }
+        if varies && end > 0.0 && first < last && first > FAR_BELOW * end {
+            let warning = format!(
+                "the picks lie from {} to {} s, but the traces end at {} s; if they are not in seconds, \
+                 give `time_unit` to `read_velocity`",
+                rounded(first, 6),
+                rounded(last, 6),
+                rounded(end, 6)
+            );
+            if runtime.is_news(&warning) {
+                runtime.warn(warning);
+            }
         }
         let factor = match (self.length_unit, length_unit) {
             ("m", "ft") => 1.0 / FOOT,

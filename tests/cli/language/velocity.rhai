@@ -27,6 +27,11 @@ for velocity in [field, field.sort_by("-cdp"), field.data, field[[0, -1]]] {
     assert_close(t.nmo(velocity), t.nmo(p), 1e-3);
 }
 
+// --- a velocity with the data's own headers goes trace by trace
+let t = synthetic_survey(#{ shape: 2, fold: 3, samples: 200 });
+let p = picks(#{ cdp: [1, 2], time: 0, velocity: [1500, 2500] });
+assert_close(t.nmo(p.velocity_field(t)), t.nmo(p), 1e-3);
+
 // --- a mute stays exact, and a dead trace zero
 let t = traces([concatenate([zeros(100), ones(100)]), zeros(200)], #{ dt: 0.004, headers: #{ offset: 300 } });
 let moved = t.nmo(2000).data;
@@ -40,6 +45,20 @@ assert(p["cdp"].to_list() == [3, 3, 3, 8, 8, 8, 13, 13, 13]);
 assert(max(abs(p["time"].reshape([3, 3]) - [0.4, 0.8, 1.3])) < 0.009);
 assert(max(abs(p["velocity"] / (1800 + 400 * p["time"]) - 1)) < 0.02);
 
+// --- gathers that lie far apart are picked apart
+let gather = synthetic_survey(#{ shape: 1, fold: 8, samples: 200, velocity: 2000, gradient: 0, reflectors: [0.6] });
+for cdps in [[100, 300, 500], [100, 101, 500]] {
+    let line = concatenate(cdps.map(|cdp| {
+        let own = gather;
+        own["cdp"] = cdp;
+        own["offset"] *= 1 + div(cdp - 100, 200) / 10;
+        own
+    }));
+    let p = line.pick_velocity(#{ range: [1800, 2600] });
+    assert(p["cdp"][0] == 100 && p["cdp"][-1] == 500);
+    assert_close(p["velocity"].take([0, -1]), [2000, 2400], 0.02);
+}
+
 // --- a multiple is passed over
 let scene = #{ shape: 1, fold: 24, samples: 400, noise: 0.1 };
 let primaries = synthetic_survey(scene + #{ reflectors: [0.4, 0.9, 1.3] });
@@ -50,6 +69,12 @@ assert_close((primaries + multiple).pick_velocity(#{ range: [1500, 2800] })["tim
 let p = synthetic_survey(#{ shape: [3, 3], fold: 6, samples: 200, reflectors: [0.6] }).pick_velocity();
 assert(p["iline"].to_list() == [2] && p["xline"].to_list() == [2]);
 assert_close(p["velocity"], [2040], 0.005);
+
+// --- a line is picked by its cdps, whatever its other headers hold
+let line = synthetic_survey(#{ shape: 3, fold: 6, samples: 200, reflectors: [0.6] });
+line["iline"] = 25 * line["cdp"];
+line["xline"] = -7 * line["cdp"];
+assert(line.pick_velocity(#{ range: [1800, 2300] })["cdp"].to_list() == [2]);
 
 // --- radar needs no range
 let scene = #{ shape: 1, samples: 200, dt: 4e-10, frequency: 2e8, max_offset: 4, velocity: 1e8, gradient: 0 };
@@ -88,6 +113,11 @@ traces(ones([2, 9]), #{ dt: 0.004, headers: #{ gx: [5, 9] } }).semblance()
 traces(ones([2, 9]), #{ dt: 0.1, headers: #{ offset: 5 } }).nmo(picks(#{ cdp: [1, 9], time: 0, velocity: 2000 }))
 // error: located by `cdp`
 // hint: bin_midpoints
+
+// --- a velocity for each trace of data that was sorted since
+let t = synthetic_survey(#{ shape: 2, samples: 20 });
+t.sort_by("-cdp").nmo(velocity_field(2000, t))
+// error: no header tells the velocity's traces apart
 
 // --- times in another unit than the data's
 synthetic_survey(#{ shape: 1, samples: 20 }).nmo(picks(#{ time: [10, 40], velocity: [1500, 2000] }))

@@ -190,7 +190,8 @@ impl Plan {
             .iter()
             .flat_map(|profile| profile.iter().zip(&mean).map(|(v, mean)| (v / mean - 1.0).abs()));
         let most = departures.fold(0.0, f32::max);
-        if most > 1e-4 {
+        // Automatic picks of a uniform earth scatter by less than this.
+        if most > 0.005 {
             runtime.warn(format!(
                 "migrate: the velocity varies laterally by up to {}%, and \"{method}\" uses its average at each time; \
                  \"kirchhoff\" would follow it",
