@@ -30,7 +30,10 @@ pub fn stack(runtime: &Runtime, traces: &Traces, keys: &[&str]) -> Result<Traces
         let members =
             some.iter().enumerate().flat_map(|(place, rows)| rows.iter().map(move |&row| (row, place)));
         let mut members: Vec<(usize, usize)> = members.collect();
-        runtime.parallel(|| Ok(members.par_sort_unstable()))?;
+        runtime.parallel(|| {
+            members.par_sort_unstable();
+            runtime.check_interrupt()
+        })?;
         let (mut sums, mut counts) = (vec![0.0; some.len() * count], vec![0; some.len() * count]);
         let mut places = members.iter().map(|&(_, place)| place * count);
         let pass = traces.select(members.iter().map(|&(row, _)| row).collect())?;

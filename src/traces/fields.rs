@@ -3,6 +3,9 @@
 use Encoding::{Float32, Int16, Int32, UInt16};
 use Quantity::{Count, Real, Scaled};
 
+/// Each `counit` that means angles, and a full turn in it: seconds of arc, degrees, and degrees with minutes and seconds.
+pub const FULL_TURNS: [(f64, f64); 3] = [(2.0, 1_296_000.0), (3.0, 360.0), (4.0, 3_600_000.0)];
+
 /// The standard field of a name, found at compile time.
 macro_rules! field {
     ($name:ident) => {

@@ -17,7 +17,7 @@ def section(*shape: int) -> NDArray[Any]:
     x = np.diff(x, 4, prepend=x[..., :2], append=x[..., -2:])
     for axis, count in enumerate(shape):
         x *= np.hanning(count).reshape([-1 if k == axis else 1 for k in range(len(shape))])
-    return (x / np.abs(x).max()).astype("float32")
+    return np.asarray((x / np.abs(x).max()).astype("float32"))
 
 
 def phase_shift(x: NDArray[Any], rms: Any, t0: float, max_dip: float, pad: int) -> NDArray[Any]:
@@ -26,14 +26,14 @@ def phase_shift(x: NDArray[Any], rms: Any, t0: float, max_dip: float, pad: int) 
     padded = [n + pad for n in bins]
     data = np.fft.rfftn(x.astype("float64"), [*padded, 4 * count], range(x.ndim))
     f = np.fft.rfftfreq(4 * count, DT) + 1e-9
-    k2 = sum(k**2 for k in np.meshgrid(*(np.fft.fftfreq(n, BIN) for n in padded), indexing="ij"))[..., None]
+    k2 = np.square(np.meshgrid(*(np.fft.fftfreq(n, BIN) for n in padded), indexing="ij")).sum(0)[..., None]
     data[..., 1:-1] *= 2
     data *= np.exp(-2j * np.pi * f * t0) / (4 * count)
     times = t0 + DT * np.arange(count + 1)
     edges = np.concatenate([np.linspace(0, t0, 8, endpoint=False) if t0 else [], times])
     interval2 = np.diff(edges * rms(edges) ** 2) / np.diff(edges)
     image = []
-    for v2, thickness in zip(interval2, np.diff(edges)):
+    for v2, thickness in zip(interval2, np.diff(edges), strict=True):
         down = np.sqrt(np.maximum(f**2 - v2 * k2 / 4, 1e-30))
         taper = np.clip(5 - 5 * np.sqrt(v2 * k2 / 4) / down / np.tan(np.radians(max_dip)), 0, 1)
         image.append((data * taper).sum(-1))
@@ -45,7 +45,9 @@ def phase_shift(x: NDArray[Any], rms: Any, t0: float, max_dip: float, pad: int) 
 def comparisons(shape: tuple[int, ...], t0: float, gradient: float, pad: int) -> Iterator[Case]:
     x = section(*shape)
     expected = phase_shift(x, lambda t: 2000 + gradient * t, t0, 65, pad)
-    axes = f'#{{ unit: "m", step: {BIN} }}, ' * (len(shape) - 1) + f'#{{ unit: "s", origin: {t0}, step: {DT} }}'
+    axes = (
+        f'#{{ unit: "m", step: {BIN} }}, ' * (len(shape) - 1) + f'#{{ unit: "s", origin: {t0}, step: {DT} }}'
+    )
     velocity = f'array([2000, 2000 + {8 * gradient}]).with_axes([#{{ unit: "s", step: 8 }}])'
     # Stretching only approximates a velocity that changes.
     for method, tolerance in [("stolt", 0.1 if gradient else 0.015), ("phase_shift", 0.025)]:

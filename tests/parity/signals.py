@@ -25,7 +25,9 @@ def single(script: str, expected: Samples, tolerance: float, x: Samples) -> Case
 def through(x: Samples, gain: Any) -> Samples:
     """A filter with so much padding that nothing wraps round."""
     n = 1 << 17
-    return fft.irfft(fft.rfft(x.astype("float64"), n) * gain(fft.rfftfreq(n, DT)), n)[..., : x.shape[-1]]
+    return np.asarray(
+        fft.irfft(fft.rfft(x.astype("float64"), n) * gain(fft.rfftfreq(n, DT)), n)[..., : x.shape[-1]]
+    )
 
 
 def band(corners: list[float]) -> Any:
@@ -55,7 +57,7 @@ def filters() -> Iterator[Case]:
 def agc(x: Samples, half: int) -> Samples:
     def sums(values: Samples) -> Samples:
         padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(half, half)])
-        return sliding_window_view(padded, 2 * half + 1, -1).sum(-1)
+        return np.asarray(sliding_window_view(padded, 2 * half + 1, -1).sum(-1))
 
     power = sums(x.astype("float64") ** 2) / sums(np.ones(x.shape[-1]))
     return x / np.sqrt(np.where(power > 0, power, 1))
@@ -86,7 +88,9 @@ def gains() -> Iterator[Case]:
 
     x = noise(3, 200)
     t = DT * np.arange(-25, 175)
-    yield single(f"{timed(t0=-0.1)}.time_gain(1.5, #{{ rate: 2 }})", x * abs(t) ** 1.5 * np.exp(2 * t), 1e-6, x)
+    yield single(
+        f"{timed(t0=-0.1)}.time_gain(1.5, #{{ rate: 2 }})", x * abs(t) ** 1.5 * np.exp(2 * t), 1e-6, x
+    )
     yield single(f"{timed(t0=-0.1)}.time_gain(2).time_gain(-2)", x * (t != 0), 1e-6, x)
 
 
@@ -97,7 +101,7 @@ def predicted(x: Samples, taps: int, gap: int, white: float = 0.001, window: sli
         if r[0] == 0:
             return trace
         operator = linalg.solve_toeplitz(np.r_[r[0] * (1 + white), r[1:taps]], r[gap : gap + taps])
-        return signal.lfilter(np.r_[1, np.zeros(gap - 1), -operator], 1, trace)
+        return np.asarray(signal.lfilter(np.r_[1, np.zeros(gap - 1), -operator], 1, trace))
 
     return np.array([one(trace) for trace in x.astype("float64")])
 
@@ -117,7 +121,7 @@ def deconvolutions() -> Iterator[Case]:
 
 def pulses(t: Samples, hertz: list[float]) -> Samples:
     """A row for each frequency: a tone that swells and fades within two seconds."""
-    return np.exp(-(((t - 1) / 0.22) ** 2)) * np.exp(2j * np.pi * np.array(hertz)[:, None] * t)
+    return np.asarray(np.exp(-(((t - 1) / 0.22) ** 2)) * np.exp(2j * np.pi * np.array(hertz)[:, None] * t))
 
 
 def resamplings() -> Iterator[Case]:
@@ -142,7 +146,9 @@ def spectra() -> Iterator[Case]:
         yield single(f"{timed()}.spectrum()", expected, 2e-6, x)
         yield single("traces(x, #{ dt: 0.004 }).spectrum()", expected, 2e-6, x)
         yield Case("hilbert(x)", signal.hilbert(x), tolerance=2e-6, dtype="complex64", x=x)
-    yield Case("hilbert(x, #{ axis: 0, n: 6 })", signal.hilbert(x, 6, 0), tolerance=2e-6, dtype="complex64", x=x)
+    yield Case(
+        "hilbert(x, #{ axis: 0, n: 6 })", signal.hilbert(x, 6, 0), tolerance=2e-6, dtype="complex64", x=x
+    )
 
     z = pulses(DT * np.arange(501), [12, 40, 110])
     yield single("envelope(x)", abs(z), 2e-6, z.real)
@@ -159,7 +165,9 @@ def cases() -> Iterator[Case]:
 
 def large_cases() -> Iterator[Case]:
     x = noise(2000, 1501)
-    yield single(f"{timed()}.bandpass([5, 10, 60, 80])[1900..]", through(x[1900:], band([5, 10, 60, 80])), 5e-5, x)
+    yield single(
+        f"{timed()}.bandpass([5, 10, 60, 80])[1900..]", through(x[1900:], band([5, 10, 60, 80])), 5e-5, x
+    )
     yield single(f"{timed()}.agc(0.496)", agc(x, 62), 1e-6, x)
     yield single(f"{timed()}.deconvolve(0.2, #{{ gap: 0.024 }})", predicted(x, 50, 6), 1e-5, x)
     x = noise(2, 200_000)

@@ -33,7 +33,9 @@ def coherence(cube: Values, half: int = 5, radius: int = 1, steps: int = 4, stri
 
     fold, best = sum(neighbour(live, a, b).astype(int) for a, b in around), np.zeros(cube.shape)
     times = 2 * (margin + np.arange(-half, count + half))
-    for p, q in product(*(stride * np.arange(-steps, steps + 1) if r else [0] for r in reach)):
+    for p, q in product(
+        *(range(-steps * stride, steps * stride + 1, stride) if r else range(1) for r in reach)
+    ):
         shifted = np.array([neighbour(fine, a, b)[..., times + p * a + q * b] for a, b in around])
         stacked, energy = windowed(shifted.sum(0) ** 2), windowed((shifted**2).sum(0))
         best = np.maximum(best, (stacked + 1e-300) / (fold * energy + 1e-300))

@@ -19,15 +19,15 @@ PICKED = (
 
 def signal(t: NDArray[Any]) -> NDArray[Any]:
     """Up to 40% of the Nyquist frequency, and fading out at both ends of 0 to 1.6 s."""
-    return np.sin(np.pi * np.clip(t / 1.6, 0, 1)) ** 2 * sum(
-        np.cos(2 * np.pi * f * t + f) for f in (7, 23, 48)
+    return np.asarray(
+        np.sin(np.pi * np.clip(t / 1.6, 0, 1)) ** 2 * sum(np.cos(2 * np.pi * f * t + f) for f in (7, 23, 48))
     )
 
 
 def picked(cdp: NDArray[Any], t: NDArray[Any]) -> NDArray[Any]:
     share = np.clip((cdp - 10) / 20, 0, 1)[:, None]
     first, second = (np.interp(t, *PICKS[key]) ** -2.0 for key in PICKS)
-    return ((1 - share) * first + share * second) ** -0.5
+    return np.asarray(((1 - share) * first + share * second) ** -0.5)
 
 
 def moveout(traces: int, t0: float) -> Iterator[Case]:

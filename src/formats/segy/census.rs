@@ -6,7 +6,7 @@ use super::layout::Layout;
 use crate::error::Result;
 use crate::runtime::Runtime;
 use crate::runtime::files::SharedFile;
-use crate::traces::fields::{Field, Group, field};
+use crate::traces::fields::{FULL_TURNS, Field, Group, field};
 use crate::traces::header::TraceHeader;
 use crate::traces::{HEADERS_IN_A_BLOCK, map_header_blocks};
 
@@ -150,8 +150,7 @@ fn angular_vote(header: &TraceHeader, flag: i16) -> i64 {
     let fields = [field!(sx), field!(sy), field!(gx), field!(gy), field!(cdpx), field!(cdpy)];
     let coordinates @ [sx, sy, gx, gy, ..] = fields.map(|field| header.value(field));
     let offset = header.value(field!(offset)).abs();
-    // Seconds of arc, degrees, or degrees, minutes and seconds as digits.
-    let full_turn = [360.0 * 3600.0, 360.0, 360e4][flag as usize - 2];
+    let (_, full_turn) = FULL_TURNS[flag as usize - 2];
     let largest = coordinates.iter().fold(0.0, |largest, value| value.abs().max(largest));
     let agrees = offset > 2.0 && ((sx - gx).hypot(sy - gy) - offset).abs() <= 1.0 + 0.05 * offset;
     if agrees || largest > full_turn { -1 } else { i64::from(largest > 0.0) }

@@ -7,14 +7,13 @@ use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::units::rounded;
 use crate::seismic::migrate::metres_in;
+use crate::traces::fields::FULL_TURNS;
 use crate::traces::{Bins, Traces, counts_only};
 
 /// A step that is further than this part of the spacing from a whole number of them is uneven.
 const EVEN_WITHIN: f64 = 0.25;
 /// With more places than this for each trace, the positions are not those of a line.
 const MOSTLY_EMPTY: f64 = 8.0;
-/// Each `counit` that means angles, and a full turn in it: seconds of arc, degrees, and degrees with minutes and seconds.
-const FULL_TURNS: [(f64, f64); 3] = [(2.0, 1_296_000.0), (3.0, 360.0), (4.0, 3_600_000.0)];
 const GIVE_SPACING: &str = "as in #{ spacing: 25 }, which takes the traces in their order";
 
 pub struct Line {
