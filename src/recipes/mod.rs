@@ -61,7 +61,6 @@ pub fn locate(from: &Path, name: &str) -> Result<Option<Located>> {
 }
 
 /// The folder of the installed recipe that has this file in it, if any has.
-#[cfg(feature = "cli")]
 pub fn holding(file: &Path) -> Option<PathBuf> {
     let (project, owner) = Project::around(file)?;
     Some(project.store().join(owner?))

@@ -5,6 +5,8 @@ mod gpu;
 
 use std::f64::consts::PI;
 
+use num_complex::Complex64;
+
 use crate::array::{self, Array, DType, Work};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -30,11 +32,14 @@ impl Taps {
             return Self { lag: shift.round() as i32, weights: std::array::from_fn(|j| f32::from(j == 0)) };
         }
         let lag = shift.floor() as i32 + 1 - TAPS as i32 / 2;
+        // From tap to tap the sine only changes sign, and the window turns by a fixed angle.
+        let first = PI * (f64::from(lag) - shift);
+        let (mut sine, mut window) = (-first.sin(), Complex64::cis(2.0 * (first - PI) / TAPS as f64));
         let weight = |j: usize| {
-            let angle = PI * (f64::from(lag) + j as f64 - shift);
-            angle.sin() / angle * (0.5 + 0.5 * (2.0 * angle / TAPS as f64).cos())
+            (sine, window) = (-sine, window * Complex64::cis(2.0 * PI / TAPS as f64));
+            (sine / (first + PI * j as f64) * (0.5 + 0.5 * window.re)) as f32
         };
-        Self { lag, weights: std::array::from_fn(|j| weight(j) as f32) }
+        Self { lag, weights: std::array::from_fn(weight) }
     }
 }
 
