@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::across::covers_an_area;
-use crate::array::{Array, BinaryOp, Reduction, binary, recycle};
+use crate::array::{Array, BinaryOp, Reduction, binary, blank, recycle};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::simd::{Kernel, Lanes, Vectors};
@@ -34,7 +34,9 @@ pub fn stack(runtime: &Runtime, traces: &Traces, keys: &[&str]) -> Result<Traces
             members.par_sort_unstable();
             runtime.check_interrupt()
         })?;
-        let (mut sums, mut counts) = (vec![0.0; some.len() * count], vec![0; some.len() * count]);
+        // Written before it is read, so that each page is faulted in once.
+        let (mut sums, mut muted) = (blank(runtime, &[some.len(), count])?, vec![0; some.len() * count]);
+        sums.fill(0.0);
         let mut places = members.iter().map(|&(_, place)| place * count);
         let pass = traces.select(members.iter().map(|&(row, _)| row).collect())?;
         pass.in_waves(
@@ -45,7 +47,7 @@ pub fn stack(runtime: &Runtime, traces: &Traces, keys: &[&str]) -> Result<Traces
                     Vectors::widest().run(Add {
                         trace,
                         sums: &mut sums[start..],
-                        counts: &mut counts[start..],
+                        muted: &mut muted[start..],
                     });
                 }
                 progress.advance(rows as u64);
@@ -53,8 +55,14 @@ pub fn stack(runtime: &Runtime, traces: &Traces, keys: &[&str]) -> Result<Traces
                 Ok(())
             },
         )?;
-        let means = sums.iter().zip(&counts).map(|(sum, &live)| (sum / f64::from(live.max(1))) as f32);
-        store.write(first, &means.collect::<Vec<_>>())?;
+        let mut means = vec![0.0; count];
+        for (place, rows) in some.iter().enumerate() {
+            let totals = sums[place * count..].iter().zip(&muted[place * count..]);
+            for (mean, (sum, &muted)) in means.iter_mut().zip(totals) {
+                *mean = (sum / f64::from((rows.len() as u32 - muted).max(1))) as f32;
+            }
+            store.write(first + place, &means)?;
+        }
     }
     let folds = Array::from_vec(gathers.iter().map(|rows| rows.len() as i64).collect());
     let stacked = headers.with_store(store, traces.sampling().clone()).with_column("nhs", folds)?;
@@ -164,15 +172,23 @@ fn at_midpoints(
 struct Add<'a> {
     trace: &'a [f32],
     sums: &'a mut [f64],
-    counts: &'a mut [u32],
+    /// Muted samples are counted, not live ones, as they are few and lie together.
+    muted: &'a mut [u32],
 }
 
 impl Kernel for Add<'_> {
     #[inline(always)]
     fn run<S: Lanes>(self, _: S) {
-        for ((sample, sum), count) in self.trace.iter().zip(self.sums).zip(self.counts) {
+        const RUN: usize = 64;
+        for (sample, sum) in self.trace.iter().zip(self.sums) {
             *sum += f64::from(*sample);
-            *count += u32::from(*sample != 0.0);
+        }
+        for (samples, muted) in self.trace.chunks(RUN).zip(self.muted.chunks_mut(RUN)) {
+            if samples.iter().fold(false, |found, sample| found | (*sample == 0.0)) {
+                for (sample, muted) in samples.iter().zip(muted) {
+                    *muted += u32::from(*sample == 0.0);
+                }
+            }
         }
     }
 }

@@ -124,8 +124,11 @@ impl Block {
     /// 1/v^2 at each sample of the block's `trace`.
     #[inline(always)]
     pub fn sloth(&self, trace: usize, values: &mut [f32]) {
-        values.fill(0.0);
-        for (function, share) in self.blends[trace] {
+        let [(first, share), others @ ..] = self.blends[trace];
+        for (sum, value) in values.iter_mut().zip(&self.table[first * self.count..]) {
+            *sum = share * value;
+        }
+        for (function, share) in others {
             if share != 0.0 {
                 for (sum, value) in values.iter_mut().zip(&self.table[function * self.count..][..self.count])
                 {
