@@ -45,9 +45,6 @@ fn section(traces) {
     if is_cube { traces[traces["iline"] == lines[div(lines.len(), 2)]] } else { traces }
 }
 
-if updates > 0 && velocity == save_picks {
-    throw #{ message: `the updated picks would replace ${velocity}`, hint: "name another file with --save_picks" };
-}
 let outputs = [output, picture, checks] + if velocity == "" || updates > 0 { [save_picks] } else { [] };
 for path in outputs {
     assert(path != input && path != velocity, `${path} would be replaced; give the result another name`);
