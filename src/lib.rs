@@ -37,6 +37,8 @@ mod traces;
 
 mod seismic;
 
+mod waves;
+
 mod formats;
 
 mod plot;

@@ -1,0 +1,3 @@
+//! Wave simulation.
+
+pub mod mesh;
