@@ -14,7 +14,7 @@ macro_rules! scripts {
 }
 
 scripts!(
-    arrays, calls, filters, fourier, gathers, kernels, limits, linear, messages, migration, numbers,
+    arrays, calls, filters, fourier, gathers, kernels, limits, linear, messages, migration, models, numbers,
     ordering, pictures, signal, spatial, traces, velocity
 );
 

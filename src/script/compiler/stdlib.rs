@@ -15,7 +15,7 @@ macro_rules! files {
 
 /// They hold only functions.
 const FILES: &[(&str, &str)] =
-    &files!["analytic", "bands", "gain", "geometry", "measures", "polynomials", "residual"];
+    &files!["analytic", "bands", "gain", "geometry", "measures", "models", "polynomials", "residual"];
 pub(super) const FIRST_RECIPE: usize = MAIN + 1 + FILES.len();
 
 pub struct Library {
