@@ -19,8 +19,8 @@ const MOST_CURVES: usize = 10_000;
 
 /// Coordinates as their scales space them. NaN breaks the curve.
 pub struct Curve {
-    x: Vec<f64>,
-    y: Vec<f64>,
+    pub x: Vec<f64>,
+    pub y: Vec<f64>,
     pub style: Style,
 }
 
@@ -59,7 +59,7 @@ impl Chart {
                 let shown = x_ends[0].min(x_ends[1])..=x_ends[0].max(x_ends[1]);
                 let points = curves.iter().flat_map(|curve| curve.x.iter().zip(&curve.y));
                 let [low, high] = span(points.filter(|point| shown.contains(point.0)).map(|point| *point.1));
-                let floor = if y_scale == Scale::Decibels { high - DECIBELS_SHOWN } else { low };
+                let floor = if y_scale.is_decibels() { high - DECIBELS_SHOWN } else { low };
                 widened([low.max(floor), high], 0.05)
             }
         };
@@ -112,7 +112,7 @@ impl Chart {
     }
 }
 
-fn curves(
+pub fn curves(
     runtime: &Runtime,
     sections: &[Section<'_>],
     options: &Options,
@@ -178,7 +178,7 @@ fn shared_axis<'a>(sections: &'a [Section<'_>]) -> Result<&'a Axis> {
     }
 }
 
-fn span(values: impl Iterator<Item = f64>) -> [f64; 2] {
+pub fn span(values: impl Iterator<Item = f64>) -> [f64; 2] {
     let finite = values.filter(|value| value.is_finite());
     finite.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
 }
@@ -233,6 +233,15 @@ pub fn legend_entries<'a>(
     named
 }
 
+/// A level piece of a curve, for a legend.
+pub fn sample(ink: &mut Ink, [x, y]: Point, length: usize, style: Style) {
+    let [start, middle, end] = [0, length / 2, length].map(|along| [x + along as f64, y]);
+    ink.segment(start, middle, style);
+    if style != Style::Points {
+        ink.segment(middle, end, if style == Style::Marked { Style::Line } else { style });
+    }
+}
+
 /// Names the curves in the corner that hides least of them.
 pub fn legend(
     runtime: &Runtime,
@@ -264,11 +273,7 @@ pub fn legend(
     let mut samples = Ink::new(area, Pen::of_stroke(figure.stroke));
     for (row, (number, name)) in entries.into_iter().enumerate() {
         let (y, (style, color)) = ((inset + line) as f64 / 2.0 + (row * line) as f64, look(number));
-        let [start, middle, end] = [0, sample / 2, sample].map(|x| [(inset + x) as f64, y]);
-        samples.segment(start, middle, style);
-        if style != Style::Points {
-            samples.segment(middle, end, if style == Style::Marked { Style::Line } else { style });
-        }
+        self::sample(&mut samples, [inset as f64, y], sample, style);
         samples.print(&mut figure.canvas, color);
         let place = [(area.left + sample + 2 * inset) as f32, area.top as f32 + y as f32];
         figure.canvas.text(&name, place, Type { anchor: 0.0, ..text });

@@ -13,6 +13,7 @@ mod ink;
 mod labels;
 mod options;
 mod overlay;
+mod polar;
 mod resample;
 mod ruler;
 mod scale;
@@ -44,6 +45,7 @@ use cube::Cube;
 use curve::Chart;
 use figure::{Headings, Room};
 use image::Image;
+use polar::Pattern;
 use section::Section;
 use slices::Slices;
 use volume::Volume;
@@ -98,6 +100,7 @@ struct Plan<'a> {
 
 enum Content<'a> {
     Curves(Box<Chart>),
+    Polar(Pattern),
     Image(Box<Image<'a>>),
     Wiggles(Box<Wiggles<'a>>),
     Slices(Slices<'a>),
@@ -123,7 +126,10 @@ impl<'a> Plan<'a> {
             if !options.overlays.is_empty() {
                 bail!("`overlay` goes over an image or wiggles, and these are curves"; hint: "add it to the list of curves");
             }
-            Content::Curves(Chart::of(runtime, &sections, options)?.into())
+            match options.is_polar {
+                true => Content::Polar(Pattern::of(runtime, &sections, options)?),
+                false => Content::Curves(Chart::of(runtime, &sections, options)?.into()),
+            }
         } else {
             sections[0].has_holes = conventions::is_fold(&subjects[0]);
             let image = Image::of(sections.remove(0), options)?;
@@ -168,6 +174,7 @@ impl<'a> Plan<'a> {
     fn draw(&self, runtime: &Runtime, room: Room) -> Result<Canvas> {
         match &self.content {
             Content::Curves(chart) => chart.draw(runtime, self.headings(), &self.options.legend, room),
+            Content::Polar(pattern) => pattern.draw(runtime, self.headings(), &self.options.legend, room),
             Content::Image(image) => image.draw(runtime, self.headings(), room),
             Content::Wiggles(wiggles) => wiggles.draw(runtime, self.headings(), room),
             Content::Slices(slices) => slices.draw(runtime, self.headings(), room),

@@ -24,6 +24,10 @@ pub struct Options {
     pub legend: Vec<String>,
     /// One for all curves, or one for each.
     pub styles: Vec<Style>,
+    /// Whether curves are patterns by angle.
+    pub is_polar: bool,
+    /// Decibels from the rim of a polar plot to its centre.
+    pub range: Option<f64>,
     /// The percentile at which colours saturate.
     pub clip: Option<f64>,
     pub colormap: Option<Colormap>,
@@ -70,10 +74,16 @@ impl Options {
 
     /// Whether a matrix is wanted as a curve for each row.
     pub(super) fn asks_for_curves(&self) -> bool {
-        !(self.x.is_empty() && self.legend.is_empty() && self.styles.is_empty())
+        self.is_polar || !(self.x.is_empty() && self.legend.is_empty() && self.styles.is_empty())
     }
 
     pub(super) fn check(&self) -> Result<()> {
+        if self.is_polar && self.form.is_some() {
+            bail!("`polar` is for curves, and that `style` for a section or a cube");
+        }
+        if self.range.is_some() && !self.is_polar {
+            bail!("`range` is for a polar plot"; hint: "add `polar: true`, or give `limits`");
+        }
         if let Some(clip) = self.clip.filter(|&clip| !(clip > 50.0 && clip <= 100.0)) {
             bail!(
                 "`clip` is a percentile above 50 and up to 100, not {clip}";

@@ -7,7 +7,7 @@ use super::options::{Choice, choices};
 use super::ruler::Ruler;
 use crate::error::{Error, Result, bail};
 
-choices!(Scale, "scale": Linear = "linear", Log = "log", Decibels = "db");
+choices!(Scale, "scale": Linear = "linear", Log = "log", Decibels = "db", PowerDecibels = "power_db");
 
 impl Scale {
     /// The number that is drawn evenly for a value. Zero has minus infinity, and a negative value no logarithm.
@@ -16,7 +16,12 @@ impl Scale {
             Self::Linear => value,
             Self::Log => value.log10(),
             Self::Decibels => 20.0 * value.abs().log10(),
+            Self::PowerDecibels => 10.0 * value.abs().log10(),
         }
+    }
+
+    pub fn is_decibels(self) -> bool {
+        matches!(self, Self::Decibels | Self::PowerDecibels)
     }
 
     /// The user's limits, as [`Self::apply`] would give them. Those of decibels are in decibels already.
@@ -33,8 +38,8 @@ impl Scale {
     pub fn ruler(self, label: Option<&str>, quantity: &str, ends: [f64; 2]) -> Ruler {
         match (self, label, quantity) {
             (Self::Log, ..) => Ruler::logarithmic(label.unwrap_or(quantity), ends),
-            (Self::Decibels, None, "") => Ruler::between("dB", ends),
-            (Self::Decibels, None, _) => Ruler::between(&format!("{quantity} (dB)"), ends),
+            (_, None, "") if self.is_decibels() => Ruler::between("dB", ends),
+            (_, None, _) if self.is_decibels() => Ruler::between(&format!("{quantity} (dB)"), ends),
             _ => Ruler::between(label.unwrap_or(quantity), ends),
         }
     }

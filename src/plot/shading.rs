@@ -172,7 +172,7 @@ fn pixels(
     let (scale, peak, depth) = match options.values.scale {
         None | Some(Scale::Linear) => return Ok((pixels, extent)),
         Some(scale @ Scale::Log) => (scale, extent.most, DECADES_SHOWN),
-        Some(scale @ Scale::Decibels) => (scale, extent.most.max(-extent.least), DECIBELS_SHOWN),
+        Some(scale) => (scale, extent.most.max(-extent.least), DECIBELS_SHOWN),
     };
     if scale == Scale::Log && extent.least < 0.0 {
         runtime.warn("some values are negative, and have no logarithm; where they fill a pixel it is pink");

@@ -5,6 +5,7 @@ mod curves;
 mod frame;
 mod grid;
 mod image;
+mod polar;
 #[cfg(test)]
 mod tests;
 mod wiggles;
@@ -24,6 +25,9 @@ pub fn draw(runtime: &Runtime, plan: &Plan<'_>, size: [usize; 2], has_color: boo
     match &plan.content {
         Content::Curves(chart) => {
             curves::draw(runtime, chart, headings, &plan.options.legend, size, has_color)
+        }
+        Content::Polar(pattern) => {
+            polar::draw(runtime, pattern, headings, &plan.options.legend, size, has_color)
         }
         Content::Image(image) => image::draw(runtime, image, headings, size, has_color),
         Content::Wiggles(all) => wiggles::draw(runtime, all, headings, size, has_color),

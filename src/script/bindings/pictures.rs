@@ -73,9 +73,19 @@ const FOR_PLOT: &[OptionDoc] = &[
     ["yscale", "`\"linear\"`", "or `\"log\"` or `\"db\"`, for curves"],
     LABEL,
     ["limits", "from `clip`", "the values at the two ends of the colour bar, or of a curve's vertical axis"],
-    ["scale", "`\"linear\"`", "or `\"log\"` or `\"db\"`, for the values of an image or a curve"],
+    [
+        "scale",
+        "`\"linear\"`",
+        "or `\"log\"`, `\"db\"` (20 log10) or `\"power_db\"` (10 log10), for the values of an image or a curve",
+    ],
     ["x", "the last axis", "the positions of a curve's points, or a list with an array for each curve"],
     ["legend", "none", "the curves' names"],
+    [
+        "polar",
+        "`false`",
+        "draws curves by angle in decibels: complex values as amplitudes, and real ones as powers",
+    ],
+    ["range", "40", "decibels from the rim of a polar plot to its centre"],
     [
         "style",
         "from the value",
@@ -255,6 +265,8 @@ fn panel_options(
     given.set("x", &mut options.x, |x| positions(runtime, x))?;
     given.set("legend", &mut options.legend, |names| names.each(Argument::text))?;
     given.get("style", |styles| options.set_styles(&styles.each(Argument::text)?))?;
+    given.set("polar", &mut options.is_polar, Argument::switch)?;
+    given.set("range", &mut options.range, |range| range.number().map(Some))?;
     given.set("clip", &mut options.clip, |clip| clip.number().map(Some))?;
     for name in ["cmap", "colormap"] {
         given.set(name, &mut options.colormap, |name| name.choice().map(Some))?;

@@ -97,3 +97,13 @@ ones([4, 5]).plot("a.png", #{ overlay: [1, 2, 3] });
 // --- picks over a stack
 synthetic_survey(#{ shape: 5, fold: 1, samples: 9 }).plot("a.png", #{ overlay: picks(#{ time: 1, velocity: 2000 }) });
 // error: picks go over an axis of velocity or offset, and this picture's is `cdp`
+
+// --- a polar pattern that is in decibels already
+plot(linspace(-30, 3, 360), "a.png", #{ polar: true });
+// error: taken as a power
+// hint: `scale: "linear"`
+
+// --- a polar pattern without angles
+plot(ones(100), "a.png", #{ polar: true });
+// error: needs angles
+// hint: `x`
