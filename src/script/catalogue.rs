@@ -15,6 +15,7 @@ use crate::error::{Error, ErrorKind, Result, bail};
 use crate::runtime::Runtime;
 use crate::seismic::velocity::Picks;
 use crate::traces::Traces;
+use crate::waves::mesh::Mesh;
 
 /// Rhai's names for `a[i]` and `a[i] = x`.
 pub const INDEX_GET: &str = "index$get$";
@@ -53,6 +54,7 @@ pub struct Owner {
 impl Owner {
     pub const ARRAY: Self = Self { id: TypeId::of::<Array>, kind: show::ARRAY };
     pub const TRACES: Self = Self { id: TypeId::of::<Traces>, kind: show::TRACES };
+    pub const MESH: Self = Self { id: TypeId::of::<Mesh>, kind: show::MESH };
     pub const PICKS: Self = Self { id: TypeId::of::<Picks>, kind: show::PICKS };
 }
 

@@ -14,9 +14,11 @@ use crate::array::kernel::Kernel;
 use crate::runtime::units::counted;
 use crate::seismic::velocity::Picks;
 use crate::traces::Traces;
+use crate::waves::mesh::Mesh;
 
 pub const ARRAY: &str = "an array";
 pub const TRACES: &str = "traces";
+pub const MESH: &str = "a mesh";
 pub const PICKS: &str = "picks";
 
 /// Items of one list or map that a result shows.
@@ -26,6 +28,7 @@ pub fn name_types(engine: &mut Engine) {
     // Rhai's `type_of` calls a list "array".
     engine.register_type_with_name::<Array>("ndarray");
     engine.register_type_with_name::<Traces>("traces");
+    engine.register_type_with_name::<Mesh>("mesh");
     engine.register_type_with_name::<Picks>("picks");
     engine.register_type_with_name::<Kernel>("kernel");
     engine.register_type_with_name::<SteppedRange>("range");
@@ -35,6 +38,7 @@ pub fn register(module: &mut Module) {
     for owner in [
         TypeId::of::<Array>(),
         TypeId::of::<Traces>(),
+        TypeId::of::<Mesh>(),
         TypeId::of::<Picks>(),
         TypeId::of::<Kernel>(),
         TypeId::of::<SteppedRange>(),
@@ -61,6 +65,7 @@ pub fn kind_named(name: &str) -> &'static str {
     match name {
         _ if name == "ndarray" || name == rust_name::<Array>() => ARRAY,
         _ if name == "traces" || name == rust_name::<Traces>() => TRACES,
+        _ if name == "mesh" || name == rust_name::<Mesh>() => MESH,
         _ if name == "picks" || name == rust_name::<Picks>() => PICKS,
         _ if name == "kernel" || name == rust_name::<Kernel>() => "a kernel",
         _ if name.contains("tring") => "a string",
@@ -112,6 +117,8 @@ fn quoted(value: &Dynamic) -> String {
         array.to_string()
     } else if let Some(traces) = value.read_lock::<Traces>() {
         traces.to_string()
+    } else if let Some(mesh) = value.read_lock::<Mesh>() {
+        mesh.to_string()
     } else if let Some(picks) = value.read_lock::<Picks>() {
         picks.to_string()
     } else if let Some(kernel) = value.read_lock::<Kernel>() {

@@ -12,6 +12,7 @@ mod kernels;
 mod linear;
 mod lists;
 mod math;
+mod meshes;
 mod migration;
 mod operators;
 mod ordering;
@@ -39,6 +40,7 @@ pub const TOPICS: &[Topic] = &[
     velocity::TOPIC,
     picks::TOPIC,
     spatial::TOPIC,
+    meshes::TOPIC,
     files::TOPIC,
     pictures::TOPIC,
     traces::TOPIC,

@@ -1,14 +1,18 @@
 //! Triangle meshes of a plane, with named groups of triangles and of edges.
 
 mod check;
+mod generate;
 mod locate;
+mod summary;
+mod tree;
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::error::{Error, Result};
-use crate::runtime::units::{counted, rounded};
+use crate::runtime::units::rounded;
+pub use generate::{Form, Recipe, Shape};
+pub use locate::weights;
 
 /// `[x, y]`.
 pub type Point = [f64; 2];
@@ -21,6 +25,21 @@ pub type Edge = [u32; 2];
 pub struct Group<T> {
     pub name: String,
     pub members: Vec<T>,
+}
+
+impl<T> Group<T> {
+    /// Joins the members of one name, in the order in which names first come. A name with none is left out.
+    pub fn gather<S: AsRef<str>>(named: impl IntoIterator<Item = (S, Vec<T>)>) -> Vec<Self> {
+        let (mut groups, mut places) = (Vec::<Self>::new(), BTreeMap::new());
+        for (name, members) in named.into_iter().filter(|(_, members)| !members.is_empty()) {
+            let place = *places.entry(name.as_ref().to_owned()).or_insert_with_key(|name| {
+                groups.push(Self { name: name.clone(), members: Vec::new() });
+                groups.len() - 1
+            });
+            groups[place].members.extend(members);
+        }
+        groups
+    }
 }
 
 /// What a mesh is made of.
@@ -43,7 +62,7 @@ pub struct Mesh(Arc<Shared>);
 struct Shared {
     parts: Parts,
     bounds: [Point; 2],
-    tree: OnceLock<locate::Tree>,
+    tree: OnceLock<tree::Tree>,
 }
 
 /// The members of every group of one name.
@@ -99,6 +118,14 @@ impl Mesh {
         signed_area(self.corners(triangle))
     }
 
+    pub fn total_area(&self, triangles: impl Iterator<Item = usize>) -> f64 {
+        triangles.map(|triangle| self.area(triangle)).sum()
+    }
+
+    pub fn ends(&self, edge: Edge) -> [Point; 2] {
+        edge.map(|node| self.nodes()[node as usize])
+    }
+
     /// The true middle of the edge between two nodes, if it is curved.
     pub fn curved_midpoint(&self, a: u32, b: u32) -> Option<Point> {
         self.0.parts.midpoints.get(&edge(a, b)).copied()
@@ -129,19 +156,6 @@ impl Mesh {
                 Ok(Members { triangles: triangles.unwrap_or_default(), edges: edges.unwrap_or_default() })
             }
         }
-    }
-
-    /// The triangle that holds a point, and the weights of its corners there, which sum to 1.
-    /// A point in the bulge of a curved boundary has one weight a little below zero.
-    pub fn locate(&self, point: Point) -> Option<(usize, [f64; 3])> {
-        self.0.tree.get_or_init(|| locate::Tree::new(self)).locate(self, point)
-    }
-}
-
-impl fmt::Display for Mesh {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (triangles, nodes) = (self.triangles().len(), self.nodes().len());
-        write!(f, "mesh of {} and {}", counted(triangles, "triangle"), counted(nodes, "node"))
     }
 }
 

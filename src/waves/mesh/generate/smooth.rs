@@ -1,0 +1,52 @@
+//! Moving the inner nodes to where their triangles are better.
+
+use spade::Triangulation;
+
+use super::Cdt;
+use crate::error::Result;
+use crate::runtime::Runtime;
+use crate::waves::mesh::{Point, distance, signed_area};
+
+const SWEEPS: usize = 6;
+/// A node that would move less than this fraction of the size stays, and leaves its neighbours be.
+const SETTLED: f64 = 0.01;
+
+/// The first `fixed` nodes stay. The triangulation is no longer Delaunay afterwards.
+pub fn improve(runtime: &Runtime, cdt: &mut Cdt, fixed: usize) -> Result<()> {
+    let (mut is_settled, mut ring) = (vec![false; cdt.num_vertices()], Vec::new());
+    for _ in 0..SWEEPS {
+        for node in cdt.fixed_vertices().skip(fixed) {
+            if std::mem::replace(&mut is_settled[node.index()], true) {
+                continue;
+            }
+            runtime.check_interrupt()?;
+            ring.clear();
+            ring.extend(cdt.vertex(node).out_edges().map(|spoke| spoke.to().data().at));
+            let own = *cdt.vertex(node).data();
+            if let Some(better) = better_place(own.at, own.size, &ring) {
+                cdt.vertex_data_mut(node).at = better;
+                is_settled[node.index()] = false;
+                cdt.vertex(node).out_edges().for_each(|spoke| is_settled[spoke.to().index()] = false);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The least height among a node's triangles sets the time step, so no move may lessen it.
+fn better_place(at: Point, size: f64, ring: &[Point]) -> Option<Point> {
+    let least_height = |at: Point| {
+        let height = |(&a, &b): (&Point, &Point)| {
+            2.0 * signed_area([at, a, b]) / distance(a, b).max(distance(at, a)).max(distance(at, b))
+        };
+        ring.iter().zip(ring.iter().cycle().skip(1)).map(height).fold(f64::INFINITY, f64::min)
+    };
+    let shift =
+        [0, 1].map(|axis| ring.iter().map(|point| point[axis] - at[axis]).sum::<f64>() / ring.len() as f64);
+    if distance(shift, [0.0; 2]) < SETTLED * size {
+        return None;
+    }
+    let now = least_height(at);
+    let tries = [1.0, 0.5].map(|part| [at[0] + part * shift[0], at[1] + part * shift[1]]);
+    tries.into_iter().find(|&place| least_height(place) > now)
+}
