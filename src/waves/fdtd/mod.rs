@@ -1,0 +1,5 @@
+//! Finite differences in the time domain.
+
+mod grid;
+
+pub use grid::{AXIS_NAMES, Grid, Material, Rows, metres_in};
