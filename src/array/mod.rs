@@ -43,7 +43,7 @@ pub use matmul::{dot, matmul, outer};
 pub use memory::{blank, check_size, recycle};
 pub use operand::{Operand, common_type};
 pub use operations::{BinaryOp, UnaryOp, remainder};
-pub use placement::{Work, run};
+pub use placement::{Work, excuse, profiled, run};
 pub use random::{Distribution, Seed};
 pub use reduce::{Lanes, Reduction};
 pub use scan::Scan;

@@ -187,7 +187,7 @@ pub(super) fn trip_seconds(bytes: usize) -> f64 {
 }
 
 /// Turns an error that the CPU can get round into a warning.
-pub(super) fn excuse(runtime: &Runtime, name: &str, error: Error) -> Result<()> {
+pub fn excuse(runtime: &Runtime, name: &str, error: Error) -> Result<()> {
     if error.kind != ErrorKind::BeyondGpu {
         return Err(error);
     }
@@ -198,7 +198,7 @@ pub(super) fn excuse(runtime: &Runtime, name: &str, error: Error) -> Result<()> 
 }
 
 /// Does one operation, and gives it a line in the profile if one is being kept.
-pub(super) fn profiled<T>(
+pub fn profiled<T>(
     runtime: &Runtime,
     name: &str,
     gpu: Option<&Arc<Gpu>>,

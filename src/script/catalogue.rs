@@ -15,6 +15,7 @@ use crate::error::{Error, ErrorKind, Result, bail};
 use crate::runtime::Runtime;
 use crate::seismic::velocity::Picks;
 use crate::traces::Traces;
+use crate::waves::Simulation;
 use crate::waves::mesh::Mesh;
 
 /// Rhai's names for `a[i]` and `a[i] = x`.
@@ -56,6 +57,7 @@ impl Owner {
     pub const TRACES: Self = Self { id: TypeId::of::<Traces>, kind: show::TRACES };
     pub const MESH: Self = Self { id: TypeId::of::<Mesh>, kind: show::MESH };
     pub const PICKS: Self = Self { id: TypeId::of::<Picks>, kind: show::PICKS };
+    pub const SIMULATION: Self = Self { id: TypeId::of::<Simulation>, kind: show::SIMULATION };
 }
 
 /// A value's read-only `.name`.

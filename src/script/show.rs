@@ -15,11 +15,13 @@ use crate::runtime::units::counted;
 use crate::seismic::velocity::Picks;
 use crate::traces::Traces;
 use crate::waves::mesh::Mesh;
+use crate::waves::{Simulation, State};
 
 pub const ARRAY: &str = "an array";
 pub const TRACES: &str = "traces";
 pub const MESH: &str = "a mesh";
 pub const PICKS: &str = "picks";
+pub const SIMULATION: &str = "a simulation";
 
 /// Items of one list or map that a result shows.
 const MOST_ITEMS: usize = 1000;
@@ -30,6 +32,8 @@ pub fn name_types(engine: &mut Engine) {
     engine.register_type_with_name::<Traces>("traces");
     engine.register_type_with_name::<Mesh>("mesh");
     engine.register_type_with_name::<Picks>("picks");
+    engine.register_type_with_name::<Simulation>("simulation");
+    engine.register_type_with_name::<State>("state");
     engine.register_type_with_name::<Kernel>("kernel");
     engine.register_type_with_name::<SteppedRange>("range");
 }
@@ -40,6 +44,8 @@ pub fn register(module: &mut Module) {
         TypeId::of::<Traces>(),
         TypeId::of::<Mesh>(),
         TypeId::of::<Picks>(),
+        TypeId::of::<Simulation>(),
+        TypeId::of::<State>(),
         TypeId::of::<Kernel>(),
         TypeId::of::<SteppedRange>(),
         TypeId::of::<FnPtr>(),
@@ -67,6 +73,8 @@ pub fn kind_named(name: &str) -> &'static str {
         _ if name == "traces" || name == rust_name::<Traces>() => TRACES,
         _ if name == "mesh" || name == rust_name::<Mesh>() => MESH,
         _ if name == "picks" || name == rust_name::<Picks>() => PICKS,
+        _ if name == "simulation" || name == rust_name::<Simulation>() => SIMULATION,
+        _ if name == "state" || name == rust_name::<State>() => "a simulation's state",
         _ if name == "kernel" || name == rust_name::<Kernel>() => "a kernel",
         _ if name.contains("tring") => "a string",
         _ if name.to_lowercase().contains("range") => "a range",
@@ -121,6 +129,10 @@ fn quoted(value: &Dynamic) -> String {
         mesh.to_string()
     } else if let Some(picks) = value.read_lock::<Picks>() {
         picks.to_string()
+    } else if let Some(simulation) = value.read_lock::<Simulation>() {
+        simulation.to_string()
+    } else if let Some(state) = value.read_lock::<State>() {
+        state.to_string()
     } else if let Some(kernel) = value.read_lock::<Kernel>() {
         kernel.to_string()
     } else if let Ok(list) = value.as_array_ref() {

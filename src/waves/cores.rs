@@ -25,7 +25,7 @@ impl Cores {
 /// A wave's tails decay through the denormal numbers, on which x86 cores are up to a hundred times slower.
 #[cfg(target_arch = "x86_64")]
 #[inline(never)]
-fn without_denormals<T>(work: impl FnOnce() -> T) -> T {
+pub fn without_denormals<T>(work: impl FnOnce() -> T) -> T {
     use std::arch::asm;
 
     const FLUSH_RESULTS_AND_INPUTS: u32 = 0x8040;
@@ -48,6 +48,6 @@ fn without_denormals<T>(work: impl FnOnce() -> T) -> T {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn without_denormals<T>(work: impl FnOnce() -> T) -> T {
+pub fn without_denormals<T>(work: impl FnOnce() -> T) -> T {
     work()
 }

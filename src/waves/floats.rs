@@ -17,7 +17,7 @@ pub struct Floats {
 
 impl Floats {
     /// Values of no meaning.
-    fn blank(runtime: &Runtime, length: usize) -> Result<Self> {
+    pub fn blank(runtime: &Runtime, length: usize) -> Result<Self> {
         let all = array::blank::<f32>(runtime, &[length + LINE])?;
         Ok(Self { first: all.as_ptr().addr().wrapping_neg() % (4 * LINE) / 4, all, length })
     }
@@ -25,12 +25,6 @@ impl Floats {
     pub fn zeros(runtime: &Runtime, length: usize) -> Result<Self> {
         let mut floats = Self::blank(runtime, length)?;
         floats.fill(0.0);
-        Ok(floats)
-    }
-
-    pub fn copy_of(runtime: &Runtime, values: &[f32]) -> Result<Self> {
-        let mut floats = Self::blank(runtime, values.len())?;
-        floats.copy_from_slice(values);
         Ok(floats)
     }
 }

@@ -4,4 +4,14 @@ mod cores;
 pub mod fdtd;
 mod floats;
 pub mod mesh;
+mod records;
+mod rig;
 pub mod scheme;
+mod simulation;
+mod stepper;
+mod summary;
+mod wavelets;
+
+pub use rig::Source;
+pub use simulation::{Keep, Simulation, State};
+pub use wavelets::Wavelets;

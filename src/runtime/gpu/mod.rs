@@ -4,6 +4,7 @@ pub(super) mod adapters;
 mod pool;
 mod stream;
 mod transfer;
+mod turns;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicU64;
@@ -16,6 +17,7 @@ use super::{Cache, Runtime};
 use crate::error::{Error, Result};
 pub use pool::Buffer;
 pub use stream::{Shader, grid};
+pub use turns::{Repeatable, TURNS};
 
 /// Large transfers go in parts of this many bytes, so that staging memory stays small.
 const TRANSFER: u64 = 16 << 20;

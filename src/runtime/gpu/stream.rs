@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Buffer, Gpu};
+use super::{Buffer, Gpu, Repeatable};
 use crate::error::{Error, Result};
 use crate::runtime::{Runtime, lock};
 
@@ -24,12 +24,14 @@ const MOST_GROUPS_A_SIDE: usize = 65_535;
 
 /// A compiled shader whose group 0 holds a uniform, then inputs, then outputs.
 pub struct Shader {
-    pipeline: wgpu::ComputePipeline,
-    layout: wgpu::BindGroupLayout,
+    pub(super) pipeline: wgpu::ComputePipeline,
+    pub(super) layout: wgpu::BindGroupLayout,
 }
 
 pub(super) enum Command {
     Dispatch { pipeline: wgpu::ComputePipeline, bindings: wgpu::BindGroup, groups: [u32; 3] },
+    Turn { dispatch: Arc<Repeatable>, offset: u32 },
+    Clear(wgpu::Buffer),
     Copy { from: wgpu::Buffer, from_byte: u64, to: wgpu::Buffer, to_byte: u64, bytes: u64 },
 }
 
@@ -62,6 +64,18 @@ impl Gpu {
         outputs: usize,
         source: impl FnOnce() -> String,
     ) -> Result<Arc<Shader>> {
+        // SAFETY: the caller's promise.
+        unsafe { self.shader_with(key, [inputs, outputs], None, source) }
+    }
+
+    /// As [`Self::shader`], with one more binding.
+    pub(super) unsafe fn shader_with(
+        &self,
+        key: &str,
+        [inputs, outputs]: [usize; 2],
+        extra: Option<wgpu::BindGroupLayoutEntry>,
+        source: impl FnOnce() -> String,
+    ) -> Result<Arc<Shader>> {
         let compile = || {
             let entry = |binding: usize| wgpu::BindGroupLayoutEntry {
                 binding: binding as u32,
@@ -76,7 +90,7 @@ impl Gpu {
                 },
                 count: None,
             };
-            let entries: Vec<_> = (0..=inputs + outputs).map(entry).collect();
+            let entries: Vec<_> = (0..=inputs + outputs).map(entry).chain(extra).collect();
             let layout = self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
                 label: None,
                 entries: &entries,
@@ -146,6 +160,11 @@ impl Gpu {
         self.record(runtime, &[], |_, _| Ok(Command::Copy { from, from_byte, to, to_byte, bytes }))
     }
 
+    /// Queues the filling of a buffer with zeros.
+    pub fn clear(&self, runtime: &Runtime, buffer: &Buffer) -> Result<()> {
+        self.record_all(runtime, [Command::Clear(buffer.raw().clone())])
+    }
+
     /// Adds a command, which is told the offset and the padded size that `bytes` have in `self.parcel`.
     pub(super) fn record(
         &self,
@@ -154,10 +173,7 @@ impl Gpu {
         command: impl FnOnce(u64, u64) -> Result<Command>,
     ) -> Result<()> {
         let stream = &mut *lock(&self.stream);
-        while stream.in_flight.len() > MOST_IN_FLIGHT {
-            self.guarded(|| self.wait(runtime, &stream.in_flight[0]))?;
-            stream.in_flight.pop_front();
-        }
+        self.keep_pace(runtime, stream)?;
         let size = bytes.len().max(1).next_multiple_of(16);
         let room = size.next_multiple_of(self.limits.min_uniform_buffer_offset_alignment as usize);
         if stream.parcel.len() + room > PARCEL_BYTES {
@@ -167,11 +183,39 @@ impl Gpu {
         let command = command(offset as u64, size as u64)?;
         stream.parcel.extend_from_slice(bytes);
         stream.parcel.resize(offset + room, 0);
-        stream.groups += match command {
-            Command::Dispatch { groups, .. } => groups.iter().map(|&side| u64::from(side)).product(),
-            Command::Copy { bytes, .. } => bytes >> 12,
-        };
-        stream.commands.push(command);
+        self.push(stream, [command])
+    }
+
+    /// Adds commands that carry no bytes: all of them, or after an interruption none.
+    pub(super) fn record_all(
+        &self,
+        runtime: &Runtime,
+        commands: impl IntoIterator<Item = Command>,
+    ) -> Result<()> {
+        let stream = &mut *lock(&self.stream);
+        self.keep_pace(runtime, stream)?;
+        self.push(stream, commands)
+    }
+
+    fn keep_pace(&self, runtime: &Runtime, stream: &mut Stream) -> Result<()> {
+        while stream.in_flight.len() > MOST_IN_FLIGHT {
+            self.guarded(|| self.wait(runtime, &stream.in_flight[0]))?;
+            stream.in_flight.pop_front();
+        }
+        Ok(())
+    }
+
+    fn push(&self, stream: &mut Stream, commands: impl IntoIterator<Item = Command>) -> Result<()> {
+        let count = |groups: &[u32; 3]| groups.iter().map(|&side| u64::from(side)).product();
+        for command in commands {
+            stream.groups += match &command {
+                Command::Dispatch { groups, .. } => count(groups),
+                Command::Turn { dispatch, .. } => count(&dispatch.groups),
+                Command::Clear(buffer) => buffer.size() >> 12,
+                Command::Copy { bytes, .. } => bytes >> 12,
+            };
+            stream.commands.push(command);
+        }
         if stream.commands.len() >= MOST_COMMANDS || stream.groups >= MOST_GROUPS {
             self.flush(stream)?;
         }
@@ -253,19 +297,32 @@ impl Gpu {
 
 /// Neighbouring dispatches share a pass.
 fn encode(encoder: &mut wgpu::CommandEncoder, commands: &[Command]) {
-    let is_dispatch = |command: &Command| matches!(command, Command::Dispatch { .. });
+    let is_dispatch = |command: &Command| matches!(command, Command::Dispatch { .. } | Command::Turn { .. });
     for run in commands.chunk_by(|a, b| is_dispatch(a) && is_dispatch(b)) {
-        if let [Command::Copy { from, from_byte, to, to_byte, bytes }] = run {
-            encoder.copy_buffer_to_buffer(from, *from_byte, to, *to_byte, *bytes);
-            continue;
-        }
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        for command in run {
-            if let Command::Dispatch { pipeline, bindings, groups: [x, y, z] } = command {
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, bindings, &[]);
-                pass.dispatch_workgroups(*x, *y, *z);
+        match run {
+            [Command::Copy { from, from_byte, to, to_byte, bytes }] => {
+                encoder.copy_buffer_to_buffer(from, *from_byte, to, *to_byte, *bytes);
             }
+            [Command::Clear(buffer)] => encoder.clear_buffer(buffer, 0, None),
+            _ => encode_pass(&mut encoder.begin_compute_pass(&Default::default()), run),
         }
+    }
+}
+
+fn encode_pass(pass: &mut wgpu::ComputePass, commands: &[Command]) {
+    for command in commands {
+        let (pipeline, bindings, offsets, &[x, y, z]) = match command {
+            Command::Dispatch { pipeline, bindings, groups } => (pipeline, bindings, &[][..], groups),
+            Command::Turn { dispatch, offset } => (
+                &dispatch.shader.pipeline,
+                &dispatch.bindings,
+                std::slice::from_ref(offset),
+                &dispatch.groups,
+            ),
+            Command::Clear(_) | Command::Copy { .. } => continue,
+        };
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, bindings, offsets);
+        pass.dispatch_workgroups(x, y, z);
     }
 }

@@ -22,6 +22,7 @@ mod random;
 mod reductions;
 mod scripts;
 mod signal;
+mod simulations;
 mod spatial;
 mod synthetic;
 mod traces;
@@ -40,6 +41,7 @@ pub const TOPICS: &[Topic] = &[
     velocity::TOPIC,
     picks::TOPIC,
     spatial::TOPIC,
+    simulations::TOPIC,
     meshes::TOPIC,
     files::TOPIC,
     pictures::TOPIC,
