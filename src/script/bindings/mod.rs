@@ -12,6 +12,7 @@ mod kernels;
 mod linear;
 mod lists;
 mod math;
+mod maxwell;
 mod meshes;
 mod migration;
 mod operators;
@@ -42,6 +43,7 @@ pub const TOPICS: &[Topic] = &[
     picks::TOPIC,
     spatial::TOPIC,
     simulations::TOPIC,
+    maxwell::TOPIC,
     meshes::TOPIC,
     files::TOPIC,
     pictures::TOPIC,

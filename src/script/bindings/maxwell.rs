@@ -1,0 +1,70 @@
+//! Electromagnetic simulations.
+
+use rhai::Dynamic;
+
+use crate::array::{Array, Operand};
+use crate::error::Result;
+use crate::script::arguments::Argument;
+use crate::script::catalogue::{Call, Function, Topic};
+use crate::waves::Simulation;
+use crate::waves::fdtd::maxwell::{Maxwell, Options};
+
+pub const TOPIC: Topic = Topic {
+    title: "Electromagnetic waves",
+    properties: &[],
+    functions: &[Function {
+        signature: "maxwell(eps_r)",
+        doc: "A simulation of Maxwell's equations in a model of relative permittivity, [x, y] or [x, y, z], on Yee's \
+              grid. Cell [i, j] spans i d to (i + 1) d. Each material is a number or an array like the model. \
+              A source is a current in amperes, along a line in 2-D and on one cell edge in 3-D; one on a magnetic \
+              component is in volts.",
+        options: &[
+            ["spacing", "the model's axes", "the size of a cell, m: one number, or one for each axis"],
+            ["mode", "`\"tm\"`", "in 2-D, `\"tm\"` for ez, hx and hy, or `\"te\"` for hz, ex and ey"],
+            ["sigma", "0", "the conductivity, S/m"],
+            ["mu_r", "1", "the relative permeability"],
+            ["pec", "none", "true in cells of perfect conductor, all of whose edges are held at zero"],
+            [
+                "debye",
+                "none",
+                "a list of poles `#{ delta, tau }`, each adding `delta / (1 + j w tau)` to `eps_r`, with `tau` in s",
+            ],
+            ["pml", "10", "absorbing cells added outside each face; 0 makes the faces conducting walls"],
+            ["dt", "just under the stability limit", "the time step, s"],
+        ],
+        example: r#"let sim = maxwell(ones([24, 24]), #{ spacing: 0.005 });
+            sim.add_source([0.06, 0.06], ricker(2e9));
+            sim.add_receivers([[0.03, 0.06], [0.06, 0.09]]);
+            sim.run(1.5e-9);
+            let ez = sim.record().data;
+            assert(abs(ez[0] - ez[1]).max() < 1e-4 * abs(ez).max());"#,
+        body: maxwell,
+        ..Function::PLAIN
+    }],
+};
+
+fn maxwell(call: &mut Call) -> Result<Dynamic> {
+    let (runtime, model) = (call.runtime, call.next());
+    let eps_r = model.array(runtime)?;
+    let array = |value: Argument| value.array(runtime);
+    let pole = |value: Argument| {
+        let mut fields = value.fields(&["delta", "tau"])?;
+        Ok([fields.require("delta", array)?, fields.require("tau", array)?])
+    };
+    let given = &mut call.options;
+    let mut material = |name, default: f64| -> Result<Array> {
+        Ok(given.get(name, array)?.unwrap_or_else(|| Operand::from(default).exact()))
+    };
+    let options = Options {
+        sigma: material("sigma", 0.0)?,
+        mu_r: material("mu_r", 1.0)?,
+        pec: material("pec", 0.0)?,
+        spacing: given.get("spacing", |value| value.each(Argument::number))?,
+        mode: given.get("mode", Argument::choice)?,
+        debye: given.get("debye", |list| list.each(pole))?.unwrap_or_default(),
+        pml: given.get("pml", Argument::count)?.unwrap_or(10),
+        dt: given.get("dt", Argument::number)?,
+    };
+    let scheme = runtime.timed("maxwell", || Maxwell::new(runtime, &eps_r, &options))?;
+    Simulation::new(runtime, scheme).map(Dynamic::from)
+}
