@@ -10,6 +10,8 @@ pub const INK: Rgb = [32, 32, 32];
 pub const FAINT_INK: Rgb = [100, 100, 100];
 pub const GRID: Rgb = [224, 224, 224];
 const FINE_GRID: Rgb = [242, 242, 242];
+/// The size of a title, in units of the other text's.
+pub const TITLE: f32 = 1.25;
 
 /// What a figure may take up, in pixels.
 #[derive(Clone, Copy)]
@@ -53,7 +55,7 @@ impl Figure {
     ) -> Self {
         let ([width, height], size) = (room.size.map(|side| side as f32), room.text);
         let text = Type { size, color: INK, anchor: 0.5, upright: false };
-        let headings = [(headings.title, 1.25, INK), (headings.part, 0.95, FAINT_INK)];
+        let headings = [(headings.title, TITLE, INK), (headings.part, 0.95, FAINT_INK)];
         let headings =
             headings.into_iter().filter_map(|(words, scale, color)| Some((words?, scale * size, color)));
 

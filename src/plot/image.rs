@@ -1,21 +1,24 @@
 //! A matrix or a section in colour.
 
+use super::backdrop;
 use super::canvas::Canvas;
 use super::figure::{Figure, Headings, INK, Room};
 use super::gathers::Strips;
-use super::options::{Aspect, Options, Origin};
+use super::options::{Aspect, Interpolation, Options, Origin};
 use super::overlay::{self, Placing, Sides};
 use super::ruler::Ruler;
 use super::scale::Scale;
 use super::section::{Across, Section};
 use super::shading::{Patch, shade};
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 
 /// A gather narrower than this many pixels gets no line around it.
 const NARROWEST_GATHER: usize = 24;
 /// An image that would be longer than this many times its width is stretched, unless equal scales are asked for.
 const SLIMMEST: f64 = 5.0;
+/// The same, where both axes have a unit, as those of a model do.
+const SLIMMEST_MODEL: f64 = 10.0;
 
 /// A section and its axes, whatever it is drawn on.
 pub struct Image<'a> {
@@ -54,7 +57,8 @@ impl<'a> Image<'a> {
             size: [area.width, area.height],
             rises: self.rises,
         });
-        let shading = shade(runtime, &patches.collect::<Vec<_>>(), self.options, false)?;
+        let mut shading = shade(runtime, &patches.collect::<Vec<_>>(), self.options, false)?;
+        shading.shades = self.shades(runtime, [figure.plot.width, figure.plot.height])?;
         for (number, (_, area)) in strips.iter().enumerate() {
             shading.paint(&mut figure.canvas, number, area);
         }
@@ -68,7 +72,23 @@ impl<'a> Image<'a> {
         let label = self.options.across.label.as_deref();
         strips.frame(&mut figure, |_, section| section.ruler_across(label), &self.across, &self.down);
         figure.color_bar(&shading.bar, |fraction| shading.color(fraction));
+        let placing = self.placing(&self.section, Sides::of(&self.section));
+        self.options.marks.draw(&mut figure, |point| placing.point(point));
         Ok(figure.canvas)
+    }
+
+    /// Those of the backdrop's pixels, if there is one.
+    pub fn shades(&self, runtime: &Runtime, size: [usize; 2]) -> Result<Option<Vec<u8>>> {
+        let Some(model) = &self.options.backdrop else { return Ok(None) };
+        let whole = Section::of_array(runtime, model)?;
+        let section = &self.section.with_values_of(whole).ok_or_else(|| {
+            Error::new(format!("`backdrop` has shape {:?}, unlike the image", model.shape()))
+                .hint("it goes beneath one matrix or section, sample for sample")
+        })?;
+        // Smooth pixels would ring at the edge of a body.
+        let blocks = Options { interpolation: Some(Interpolation::Nearest), ..Options::default() };
+        let (pixels, extent) = Patch { section, size, rises: self.rises }.rows(runtime, &blocks)?;
+        Ok(Some(backdrop::shades(&pixels, extent)))
     }
 
     pub fn placing<'s>(&self, section: &'s Section<'s>, sides: Sides) -> Placing<'s> {
@@ -93,6 +113,7 @@ fn true_shape(section: &Section<'_>, aspect: Option<Aspect>) -> Result<Option<f6
     // Line numbers may go up in steps of their own, which say nothing of a bin's shape.
     let cell = if down.label == "xline" { 1.0 } else { across.step / down.step };
     let ratio = (cell * section.traces as f64 / section.samples as f64).abs();
-    let is_natural = across.unit == down.unit && !section.is_traces() && ratio.max(1.0 / ratio) <= SLIMMEST;
+    let slimmest = if down.unit.is_empty() { SLIMMEST } else { SLIMMEST_MODEL };
+    let is_natural = across.unit == down.unit && !section.is_traces() && ratio.max(1.0 / ratio) <= slimmest;
     Ok((aspect.map_or(is_natural, |aspect| aspect == Aspect::Equal) && ratio.is_normal()).then_some(ratio))
 }

@@ -1,5 +1,6 @@
 //! Pictures of traces and arrays.
 
+mod backdrop;
 mod canvas;
 mod cells;
 mod colormap;
@@ -11,6 +12,7 @@ mod gathers;
 mod image;
 mod ink;
 mod labels;
+mod movie;
 mod options;
 mod overlay;
 mod polar;
@@ -22,6 +24,7 @@ mod section;
 mod seismic_tests;
 mod shading;
 mod sheet;
+mod simulation;
 mod slices;
 #[cfg(test)]
 mod tests;
@@ -31,6 +34,7 @@ mod window;
 
 use std::path::Path;
 
+pub use movie::Movie;
 pub use options::{Form, Options};
 pub use overlay::{Course, Overlay};
 pub use sheet::Sheet;
@@ -84,7 +88,8 @@ pub fn is_curve(data: &Data) -> bool {
 
 fn draw_each<T>(runtime: &Runtime, panels: &[Panel], draw: impl Fn(Plan<'_>) -> Result<T>) -> Result<Vec<T>> {
     let one = |(number, panel)| {
-        let drawn = conventions::suited(runtime, panel).and_then(|panel| draw(Plan::of(runtime, &panel)?));
+        let drawn =
+            conventions::suited(runtime, panel).and_then(|panel| draw(Plan::of(runtime, &panel)?.checked()?));
         drawn.map_err(|error| if panels.len() > 1 { error.within(format!("panel {number}")) } else { error })
     };
     panels.iter().enumerate().map(one).collect()
@@ -164,6 +169,17 @@ impl<'a> Plan<'a> {
             (None, Data::Traces(_)) => bail!("a cube needs more than one `iline`, `xline` and sample";
                 hint: "plot draws one line as a section"),
         }
+    }
+
+    /// Refuses options that its content would ignore.
+    fn checked(self) -> Result<Self> {
+        if self.options.component.is_some() {
+            bail!("`component` is for a simulation");
+        }
+        if self.options.backdrop.is_some() && !matches!(self.content, Content::Image(_)) {
+            bail!("`backdrop` goes beneath an image");
+        }
+        Ok(self)
     }
 
     fn headings(&self) -> Headings<'_> {

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::backdrop::Marks;
 use super::colormap::Colormap;
 use super::overlay::Overlay;
 use super::scale::Scale;
@@ -47,6 +48,11 @@ pub struct Options {
     /// Where a cube is cut: the label of an axis, unless they are in order, and a coordinate, unless it is the middle.
     pub slices: Vec<(Option<String>, Option<f64>)>,
     pub view: View,
+    /// A model to draw beneath an image.
+    pub backdrop: Option<Array>,
+    pub marks: Marks,
+    /// The name of a simulation's field.
+    pub component: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -66,6 +72,11 @@ impl Options {
             self.styles.push(name.parse().map_err(|_| Error::unknown("style", name, known.copied()))?);
         }
         Ok(())
+    }
+
+    /// Whether it has what only a simulation's movie takes.
+    pub fn is_for_a_simulation(&self) -> bool {
+        self.component.is_some() || !self.slices.is_empty()
     }
 
     pub(super) fn asks_for_a_cube(&self) -> bool {

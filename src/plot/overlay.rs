@@ -108,6 +108,10 @@ impl Placing<'_> {
         if self.rises { 1.0 - fraction } else { fraction }
     }
 
+    pub fn point(&self, [x, y]: Point) -> Point {
+        [self.x(x), self.y(y)]
+    }
+
     /// A point on each trace, from left to right.
     fn on_traces(&self, y: impl Fn(usize) -> f64) -> Vec<Point> {
         let x = |trace: usize| match self.sides {

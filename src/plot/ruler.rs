@@ -101,6 +101,16 @@ impl Ruler {
             .to_owned()
     }
 
+    /// One of a series of values that are `step` apart and reach `largest`. They all have as many decimals.
+    pub fn moment(unit: &str, value: f64, step: f64, largest: f64) -> String {
+        let (prefix, scale) = prefix(unit, largest);
+        let step = (step / scale).abs();
+        let digit = 10_f64.powf(step.log10().floor());
+        let last = if ((step / digit).round() - step / digit).abs() < 1e-6 { digit } else { 0.1 * digit };
+        let text = number((value / scale / last).round() * last, last, largest / scale);
+        format!("{text} {prefix}{unit}").trim_end().to_owned()
+    }
+
     /// As in "time (s) 0 to 2.4".
     pub fn range(&self) -> String {
         match self.marks {

@@ -203,6 +203,21 @@ impl<'a> Section<'a> {
         }
     }
 
+    /// The same part of another matrix, if that has the shape of the whole of this one, which is not in gathers.
+    pub fn with_values_of(&self, mut other: Self) -> Option<Self> {
+        other.lay_x_across();
+        let lengths = |section: &Self| match &section.source {
+            Source::Traces(traces) => (traces.len(), traces.sampling().count),
+            Source::Singles(matrix) => matrix.dim(),
+            Source::Doubles(matrix) => matrix.dim(),
+        };
+        (lengths(self) == lengths(&other) && self.gathers().is_empty()).then(|| Self {
+            source: other.source,
+            has_holes: false,
+            ..self.clone()
+        })
+    }
+
     /// The traces of each gather, if there are a few gathers.
     pub fn gathers(&self) -> Vec<Range<usize>> {
         match &self.across {

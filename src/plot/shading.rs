@@ -1,5 +1,6 @@
 //! Sections as colours on one scale.
 
+use super::backdrop::dimmed;
 use super::canvas::{Area, Canvas, Rgb};
 use super::colormap::Colormap;
 use super::figure::usable;
@@ -13,7 +14,6 @@ use crate::runtime::Runtime;
 
 /// A pink that none of the colour maps holds.
 pub const MISSING: Rgb = [255, 150, 220];
-/// How far below the peak the colours reach, by default.
 const DECIBELS_SHOWN: f64 = 80.0;
 const DECADES_SHOWN: f64 = 16.0;
 /// Values swing about zero when the smaller side reaches this fraction of the larger. A Ricker wavelet has 0.45.
@@ -22,6 +22,7 @@ const BALANCED: f64 = 0.4;
 const LEAST_ENERGY_KEPT: f64 = 0.4;
 
 /// A section, and the pixels that it is to fill.
+#[derive(Clone, Copy)]
 pub struct Patch<'a> {
     pub section: &'a Section<'a>,
     pub size: [usize; 2],
@@ -39,6 +40,8 @@ pub struct Shading {
     pub is_strength: bool,
     /// Whether NaN stands for an empty bin.
     pub has_holes: bool,
+    /// If the one patch has a backdrop, the shade of each pixel.
+    pub shades: Option<Vec<u8>>,
     palette: Vec<Rgb>,
 }
 
@@ -52,8 +55,32 @@ impl Shading {
     }
 
     pub fn paint(&self, canvas: &mut Canvas, patch: usize, area: Area) {
-        canvas.paint(area, |x, y| self.color(self.fractions[patch][y * area.width + x]));
+        canvas.paint(area, |x, y| self.pixel(patch, y * area.width + x));
     }
+
+    pub fn pixel(&self, patch: usize, place: usize) -> Rgb {
+        let color = self.color(self.fractions[patch][place]);
+        self.shades.as_ref().map_or(color, |shades| dimmed(color, shades[place]))
+    }
+}
+
+impl Patch<'_> {
+    /// Its pixels row by row from the top, and the extent of the samples behind them.
+    pub fn rows(self, runtime: &Runtime, options: &Options) -> Result<(Vec<f64>, Extent)> {
+        let (pixels, extent) = resample_all(runtime, &[self], options, Kernel::Cubic, &|value| value)?;
+        Ok((self.by_rows(&pixels).collect(), extent))
+    }
+
+    fn by_rows(self, columns: &[f64]) -> impl Iterator<Item = f64> {
+        let Self { size: [width, height], rises, .. } = self;
+        let rows = (0..height).map(move |y| if rises { height - 1 - y } else { y });
+        rows.flat_map(move |row| (0..width).map(move |x| columns[x * height + row]))
+    }
+}
+
+/// How far below the peak the colours reach by default, on a scale that is not linear.
+pub fn depth_shown(scale: Scale) -> f64 {
+    if scale == Scale::Log { DECADES_SHOWN } else { DECIBELS_SHOWN }
 }
 
 pub fn is_balanced([low, high]: [f64; 2]) -> bool {
@@ -99,16 +126,12 @@ pub fn shade(runtime: &Runtime, patches: &[Patch<'_>], options: &Options, coarse
     let first = if is_strength && colormap.diverges() { 0.5 } else { 0.0 };
     let palette = (0..=510).map(|k| colormap.color(first + (1.0 - first) * f64::from(k) / 510.0)).collect();
     let mut rest = &pixels[..];
-    let fractions = patches.iter().map(|&Patch { size: [width, height], rises, .. }| {
-        let pixels = rest.split_off(..width * height).expect("each patch has its pixels");
-        let fraction = |k: usize| {
-            let row = if rises { height - 1 - k / width } else { k / width };
-            ((pixels[k % width * height + row] - low) / (high - low)).clamp(0.0, 1.0)
-        };
-        (0..width * height).map(fraction).collect()
+    let fractions = patches.iter().map(|patch| {
+        let pixels = rest.split_off(..patch.size[0] * patch.size[1]).expect("each patch has its pixels");
+        patch.by_rows(pixels).map(|value| ((value - low) / (high - low)).clamp(0.0, 1.0)).collect()
     });
     let (fractions, has_holes) = (fractions.collect(), section.has_holes);
-    Ok(Shading { fractions, bar, is_centred: low == -high, is_strength, has_holes, palette })
+    Ok(Shading { fractions, bar, is_centred: low == -high, is_strength, has_holes, shades: None, palette })
 }
 
 /// As [`resample`], for one patch after another. `smooth` makes pixels where samples are not shown as blocks.
@@ -169,15 +192,16 @@ fn pixels(
     if extent.has_gaps && !patches[0].section.has_holes {
         runtime.warn("some samples are NaN or infinite; where they fill a pixel it is pink");
     }
-    let (scale, peak, depth) = match options.values.scale {
+    let (scale, peak) = match options.values.scale {
         None | Some(Scale::Linear) => return Ok((pixels, extent)),
-        Some(scale @ Scale::Log) => (scale, extent.most, DECADES_SHOWN),
-        Some(scale) => (scale, extent.most.max(-extent.least), DECIBELS_SHOWN),
+        Some(scale @ Scale::Log) => (scale, extent.most),
+        Some(scale) => (scale, extent.most.max(-extent.least)),
     };
     if scale == Scale::Log && extent.least < 0.0 {
         runtime.warn("some values are negative, and have no logarithm; where they fill a pixel it is pink");
     }
-    let floor = limits.map_or(scale.apply(if peak > 0.0 { peak } else { 1.0 }) - depth, |[low, _]| low);
+    let floor =
+        limits.map_or(scale.apply(if peak > 0.0 { peak } else { 1.0 }) - depth_shown(scale), |[low, _]| low);
     let spaced = |value: f64| scale.apply(value).clamp(floor, f64::INFINITY);
     resample_all(runtime, patches, options, Kernel::Cubic, &spaced)
 }

@@ -13,5 +13,5 @@ mod summary;
 mod wavelets;
 
 pub use rig::Source;
-pub use simulation::{Keep, Simulation, State};
+pub use simulation::{Keep, Simulation, State, exact_steps, whole_steps};
 pub use wavelets::Wavelets;

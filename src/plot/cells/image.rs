@@ -3,10 +3,11 @@
 use super::frame::{Frame, Wishes, cell_at, upright_ticks, widest};
 use super::grid::{Grid, cell};
 use crate::error::Result;
+use crate::plot::backdrop::{Marks, RECEIVER, SOURCE, in_view};
 use crate::plot::canvas::{Area, Rgb};
 use crate::plot::figure::{Headings, INK};
 use crate::plot::image::Image;
-use crate::plot::ink::{Ink, Pen};
+use crate::plot::ink::{Ink, Pen, Point};
 use crate::plot::overlay::{self, Overlay, Placing, Sides};
 use crate::plot::ruler::Ruler;
 use crate::plot::shading::{Patch, Shading, shade};
@@ -49,6 +50,7 @@ pub fn draw(
         shading = shade(&quiet, size_left)?;
     }
     let mut frame = lay_out(&shading.bar.label, bar_width);
+    shading.shades = image.shades(runtime, pixels(&frame))?;
     frame.paint(runtime, &shading, 0, has_color);
     let plot = frame.plot;
     for at in image.boundaries(plot.width / NARROWEST_GATHER) {
@@ -66,6 +68,8 @@ pub fn draw(
     }
     let placings = strips.iter().map(|(area, section)| (image.placing(section, Sides::of(section)), *area));
     frame.overlay(runtime, &image.options.overlays, &placings.collect::<Vec<_>>(), has_color)?;
+    let placing = image.placing(section, Sides::of(section));
+    frame.stations(&image.options.marks, |point| placing.point(point), has_color);
     frame.color_bar(&shading.bar, has_color, |fractions| shaded(&shading, fractions, has_color));
     Ok(frame.grid)
 }
@@ -88,8 +92,12 @@ impl Frame {
         }
         let plot = self.plot;
         for (x, y) in (0..plot.width).flat_map(|x| (0..plot.height).map(move |y| (x, y))) {
-            let fractions = halves(y, has_color).map(|row| shading.fractions[patch][row * plot.width + x]);
-            self.grid.set([plot.left + x, plot.top + y], shaded(shading, fractions, has_color));
+            let places = halves(y, has_color).map(|row| row * plot.width + x);
+            let cell = match has_color {
+                true => blocks(places.map(|place| shading.pixel(patch, place))),
+                false => shaded(shading, places.map(|place| shading.fractions[patch][place]), has_color),
+            };
+            self.grid.set([plot.left + x, plot.top + y], cell);
         }
     }
 
@@ -102,6 +110,16 @@ impl Frame {
             [self.plot.left + x, self.plot.top + y],
             Cell { paper, ..cell(glyph, has_color.then_some(color)) },
         );
+    }
+
+    /// Marks sources and receivers. `place` gives how far one is from the plot's left and top, as fractions.
+    pub fn stations(&mut self, marks: &Marks, place: impl Fn(Point) -> Point, has_color: bool) {
+        let size = [self.plot.width, self.plot.height];
+        for (points, glyph, color) in [(&marks.receivers, 'V', RECEIVER), (&marks.sources, 'S', SOURCE)] {
+            for point in in_view(points, &place) {
+                self.mark([0, 1].map(|side| cell_at(point[side], size[side])), glyph, color, has_color);
+            }
+        }
     }
 
     /// A line down the left of a column of the plot.

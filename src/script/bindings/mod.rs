@@ -15,6 +15,7 @@ mod math;
 mod maxwell;
 mod meshes;
 mod migration;
+mod movies;
 mod operators;
 mod ordering;
 mod picks;

@@ -12,6 +12,7 @@ use crate::runtime::Runtime;
 use crate::script::arguments::{Argument, Options};
 use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
 use crate::seismic::velocity::Picks;
+use crate::waves::Simulation;
 
 /// How many options, from the first, belong to the whole picture and not to a panel.
 const FOR_THE_SHEET: usize = 3;
@@ -20,15 +21,25 @@ const SIZE: OptionDoc =
 const COLUMNS: OptionDoc = ["columns", "up to 3, else a square", "panels in a row"];
 const TITLES: OptionDoc = ["titles", "none", "the text above each panel"];
 const TITLE: OptionDoc = ["title", "none", "the text above the picture"];
-const LABEL: OptionDoc = ["label", "none", "what the values are"];
+pub const LABEL: OptionDoc = ["label", "none", "what the values are"];
 const CLIP: OptionDoc = ["clip", "99", "the percentile at which colours saturate"];
-const COLORMAP: OptionDoc = [
+pub const COLORMAP: OptionDoc = [
     "colormap",
     "from the values",
     "`\"gray\"`, `\"seismic\"`, `\"viridis\"`, `\"magma\"`, `\"inferno\"`, `\"plasma\"`, `\"cividis\"` or \
      `\"turbo\"`; `_r` after a name reverses it",
 ];
-const CMAP: OptionDoc = ["cmap", "", "Matplotlib's name for `colormap`"];
+pub const CMAP: OptionDoc = ["cmap", "", "Matplotlib's name for `colormap`"];
+pub const XLABEL: OptionDoc = ["xlabel", "from the axes", "what the horizontal axis measures"];
+pub const YLABEL: OptionDoc = ["ylabel", "from the axes", "what the vertical axis measures"];
+pub const XLIM: OptionDoc = ["xlim", "everything", "the two ends of the horizontal axis"];
+pub const YLIM: OptionDoc = ["ylim", "everything", "the two ends of the vertical axis"];
+pub const ASPECT: OptionDoc =
+    ["aspect", "from the units", "`\"equal\"` gives both axes one scale, and `\"auto\"` fills the picture"];
+pub const ORIGIN: OptionDoc =
+    ["origin", "from the axes", "`\"upper\"` or `\"lower\"`: where an image's vertical axis starts"];
+pub const INTERPOLATION: OptionDoc =
+    ["interpolation", "from the axes", "`\"nearest\"` or `\"cubic\"`: how an image is enlarged"];
 
 const FOR_RENDER: &[OptionDoc] = &[
     SIZE,
@@ -65,10 +76,10 @@ const FOR_PLOT: &[OptionDoc] = &[
     COLUMNS,
     TITLES,
     TITLE,
-    ["xlabel", "from the axes", "what the horizontal axis measures"],
-    ["ylabel", "from the axes", "what the vertical axis measures"],
-    ["xlim", "everything", "the two ends of the horizontal axis"],
-    ["ylim", "everything", "the two ends of the vertical axis"],
+    XLABEL,
+    YLABEL,
+    XLIM,
+    YLIM,
     ["xscale", "`\"linear\"`", "or `\"log\"`, for curves"],
     ["yscale", "`\"linear\"`", "or `\"log\"` or `\"db\"`, for curves"],
     LABEL,
@@ -95,9 +106,9 @@ const FOR_PLOT: &[OptionDoc] = &[
     CLIP,
     COLORMAP,
     CMAP,
-    ["aspect", "from the units", "`\"equal\"` gives both axes one scale, and `\"auto\"` fills the picture"],
-    ["origin", "from the axes", "`\"upper\"` or `\"lower\"`: where an image's vertical axis starts"],
-    ["interpolation", "from the axes", "`\"nearest\"` or `\"cubic\"`: how an image is enlarged"],
+    ASPECT,
+    ORIGIN,
+    INTERPOLATION,
     [
         "key",
         "from the headers",
@@ -117,6 +128,8 @@ const FOR_PLOT: &[OptionDoc] = &[
         "the middle",
         "where a cube is cut: a coordinate of each axis, or a map such as `#{ time: 1.2 }`",
     ],
+    ["backdrop", "a simulation's model", "an array of the image's shape, drawn faintly beneath it"],
+    ["component", "the first", "of a simulation, such as `\"hx\"`"],
 ];
 
 pub const TOPIC: Topic = Topic {
@@ -125,7 +138,7 @@ pub const TOPIC: Topic = Topic {
     functions: &[
         Function {
             signature: "plot([x], value, [path])",
-            doc: "Draws traces, an array or picks with labelled axes: in a PNG file, or in the terminal when there is \
+            doc: "Draws traces, an array, picks or a simulation with labelled axes: in a PNG file, or in the terminal when there is \
                   no path. A list of 1-D arrays is curves on one pair of axes. Any other list is panels, and a panel \
                   with options of its own is `#{ data: value, .. }`. See [pictures](pictures.md).",
             options: FOR_PLOT,
@@ -146,6 +159,7 @@ pub const TOPIC: Topic = Topic {
             body: render,
             ..Function::PLAIN
         },
+        super::movies::MOVIE,
     ],
 };
 
@@ -220,7 +234,7 @@ fn is_one_panel(value: &Dynamic) -> bool {
         let whole = || Some(Data::Traces(item.read_lock::<crate::traces::Traces>()?.clone()));
         match item.read_lock::<Array>().map(|array| Data::Array(array.clone())).or_else(whole) {
             Some(data) => plot::is_curve(&data),
-            None => !item.is_map() && !item.is::<Picks>() && !is_collection(item),
+            None => !item.is_map() && !item.is::<Picks>() && !item.is::<Simulation>() && !is_collection(item),
         }
     };
     !is_collection(value) || value.as_array_ref().is_ok_and(|list| list.iter().all(is_curve))
@@ -236,6 +250,9 @@ fn panel(runtime: &Runtime, mut item: Argument, mut options: plot::Options) -> R
     if let Some(picks) = item.get::<Picks>() {
         return Ok(Panel::of_picks(&picks, options));
     }
+    if let Some(sim) = item.get::<Simulation>() {
+        return Panel::of_simulation(runtime, &sim, options);
+    }
     if !is_one_panel(&item.value) {
         bail!("a panel holds one image, or curves";
             hint: "list the panels one after another, and arrange them with `columns`");
@@ -246,7 +263,7 @@ fn panel(runtime: &Runtime, mut item: Argument, mut options: plot::Options) -> R
 }
 
 /// `options`, with those that are given in their place.
-fn panel_options(
+pub fn panel_options(
     runtime: &Runtime,
     given: &mut Options,
     mut options: plot::Options,
@@ -283,6 +300,8 @@ fn panel_options(
         false if all.value.as_array_ref().is_ok_and(|list| list.is_empty()) => Ok(Vec::new()),
         false => Ok(vec![overlay(runtime, all)?]),
     })?;
+    given.set("backdrop", &mut options.backdrop, |model| model.array(runtime).map(Some))?;
+    given.set("component", &mut options.component, text)?;
     given.set("slices", &mut options.slices, slices)?;
 
     let view = &mut options.view;
