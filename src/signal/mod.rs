@@ -19,7 +19,7 @@ pub use convolve::Convolution;
 pub use delay::{SAME_SAMPLE, delay_onto, delay_rows};
 pub use gaussian::{Gaussian, gaussian_filter};
 pub use median::median_filter;
-pub use resample::Resampler;
+pub use resample::{Resampler, bessel_i0};
 pub use response::Response;
 pub use window::{Boundary, Mode};
 pub use zoom::Zoom;

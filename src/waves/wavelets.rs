@@ -116,7 +116,7 @@ impl Wavelets {
 
     /// None if it is all zeros.
     pub fn band(&self) -> Option<Band> {
-        let length = (4 * self.count).max(1024).next_power_of_two();
+        let length = (2 * self.count).max(1 << 15).next_power_of_two();
         let transform = RealFftPlanner::<f32>::new().plan_fft_forward(length);
         let (mut padded, mut spectrum) = (transform.make_input_vec(), transform.make_output_vec());
         let mut power = vec![0.0; spectrum.len()];

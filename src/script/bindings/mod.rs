@@ -1,5 +1,6 @@
 //! What scripts can call, by topic.
 
+mod acoustic;
 mod arrange;
 mod arrays;
 mod editing;
@@ -43,6 +44,7 @@ pub const TOPICS: &[Topic] = &[
     velocity::TOPIC,
     picks::TOPIC,
     spatial::TOPIC,
+    acoustic::TOPIC,
     simulations::TOPIC,
     maxwell::TOPIC,
     meshes::TOPIC,

@@ -120,7 +120,7 @@ pub const TOPIC: Topic = Topic {
             doc: "A copy of the field as it is now, on the model's axes and without the PML. It stays on the device.",
             example: in_water!(
                 r#"let p = sim.run(0.15).field("p");
-                assert_close(p[[10, 20]], p[[30, 20]], #{ rtol: 1e-3 });"#
+                assert_close(p[[10, 20]], p[[30, 20]], 1e-3);"#
             ),
             body: |call| {
                 let sim = simulation(call.next())?;
@@ -141,7 +141,7 @@ pub const TOPIC: Topic = Topic {
             example: in_water!(
                 r#"let p = sim.add_monitor(15).run(0.8).monitor(15);
                 // Two wavelengths away, a line source's field is close to 1 / sqrt(8 pi k r).
-                assert_close(abs(p[[40, 20]]), 1 / sqrt(32 * PI()**2), #{ rtol: 0.01 });"#
+                assert_close(abs(p[[40, 20]]), 1 / sqrt(32 * PI()**2), 0.01);"#
             ),
             body: monitor,
             ..Function::PLAIN

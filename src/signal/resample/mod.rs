@@ -94,6 +94,6 @@ impl RowKernel for Resampler {
     }
 }
 
-fn bessel_i0(x: f64) -> f64 {
+pub fn bessel_i0(x: f64) -> f64 {
     (1..25).rev().fold(1.0, |sum, k| 1.0 + sum * (x / f64::from(2 * k)).powi(2))
 }

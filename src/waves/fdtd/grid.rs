@@ -5,7 +5,7 @@
 use ndarray::{ArcArray, IxDyn};
 use rayon::prelude::*;
 
-use crate::array::{Array, Axis, Index, Selection, elements};
+use crate::array::{Array, Axis, Element, Index, Selection, elements};
 use crate::error::{Result, bail};
 use crate::runtime::{Runtime, units};
 use crate::waves::floats::LINE;
@@ -255,6 +255,12 @@ impl Material {
         let least = parts.iter().map(|part| part.0).fold(f32::MAX, f32::min);
         let most = parts.iter().map(|part| part.1).fold(f32::MIN, f32::max);
         Ok(Self { shape: if given.shape().is_empty() { [1; 3] } else { grid.shape }, values, least, most })
+    }
+
+    /// With the model's shape and axes.
+    pub fn to_array(&self, grid: &Grid) -> Result<Array> {
+        let shape: Vec<usize> = grid.used_axes().iter().map(|&axis| grid.shape[axis]).collect();
+        Array::new(f32::wrap(self.values.clone())).broadcast_to(&shape)?.with_axes(grid.axes.clone())
     }
 
     pub fn is_uniform(&self) -> bool {

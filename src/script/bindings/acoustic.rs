@@ -1,0 +1,58 @@
+//! Acoustic simulations.
+
+use rhai::Dynamic;
+
+use crate::array::Array;
+use crate::error::Result;
+use crate::script::arguments::Argument;
+use crate::script::catalogue::{Call, Function, Topic};
+use crate::waves::Simulation;
+use crate::waves::fdtd::{Acoustic, AcousticOptions};
+
+/// A function's own options, and then those of `acoustic`.
+macro_rules! with_acoustic {
+    ($($own:expr,)*) => {
+        &[
+            $($own,)*
+            ["spacing", "from the model's axes", "between samples: one length, or one for each axis"],
+            ["order", "8", "of the differences in space: 2, 4, 6 or 8"],
+            ["pml", "20, or 10 in 3-D", "absorbing cells added on every side; 0 leaves reflecting walls"],
+            ["free_surface", "false", "holds the pressure at zero on the model's first depth sample"],
+            ["density", "uniform", "an array like the model"],
+            ["dt", "stable and accurate", "the time step, s"],
+        ]
+    };
+}
+pub(super) use with_acoustic;
+
+pub const TOPIC: Topic = Topic {
+    title: "Acoustic waves",
+    properties: &[],
+    functions: &[Function {
+        signature: "acoustic(velocity)",
+        doc: "A simulation of pressure waves in a model `[x, z]` or `[x, y, z]`, whose last axis is depth. It solves \
+              `p_tt / v^2 - lap p = s(t) delta(x)`.",
+        options: with_acoustic![],
+        example: r#"let sim = acoustic(full([31, 21, 21], 2000), #{ spacing: 10, pml: 8 });
+                let t = sim.add_source([50, 100, 100], ricker(20)).add_receivers([250, 100, 100]).run(0.2).record();
+                assert_close(max(t), 1 / (4 * PI() * 200), 0.01);"#,
+        body: |call| {
+            let velocity = call.next().array(call.runtime)?;
+            simulation_of(call, &velocity).map(Dynamic::from)
+        },
+        ..Function::PLAIN
+    }],
+};
+
+pub fn simulation_of(call: &mut Call, velocity: &Array) -> Result<Simulation> {
+    let (runtime, given) = (call.runtime, &mut call.options);
+    let options = AcousticOptions {
+        spacing: given.get("spacing", |steps| steps.each(Argument::number))?,
+        order: given.get("order", Argument::count)?,
+        pml: given.get("pml", Argument::count)?,
+        density: given.get("density", |density| density.array(runtime))?,
+        has_free_surface: given.get("free_surface", Argument::switch)?.unwrap_or(false),
+        dt: given.get("dt", Argument::number)?,
+    };
+    Simulation::new(runtime, Acoustic::new(runtime, velocity, &options)?)
+}

@@ -1,0 +1,1 @@
+//! The acoustic solver against closed forms.
