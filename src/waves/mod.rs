@@ -2,8 +2,10 @@
 
 mod cores;
 pub mod fdtd;
+pub mod fem;
 mod floats;
 pub mod mesh;
+pub mod radiation;
 mod records;
 mod rig;
 pub mod scheme;

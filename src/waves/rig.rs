@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::radiation::PlaneWave;
 use super::scheme::{Drive, Scheme, Tap, check_memory, shown};
 use super::wavelets::{Band, Wavelets};
 use crate::error::{Result, bail};
@@ -25,6 +26,7 @@ pub struct Source {
     /// None for a plane wave.
     pub positions: Vec<Vec<f64>>,
     pub feeds: Vec<Feed>,
+    pub plane_wave: Option<PlaneWave>,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +70,7 @@ impl Source {
             taps.into_iter().map(move |tap| Feed { component, tap, row: point % rows, lag: 0 })
         });
         let drive = scheme.outline().components[component].drive;
-        Ok(Self { wavelets, band: None, drive, positions, feeds: feeds.collect() })
+        Ok(Self { wavelets, band: None, drive, positions, feeds: feeds.collect(), plane_wave: None })
     }
 
     /// With the band of its wavelets measured.

@@ -6,6 +6,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::cores::Cores;
+use super::radiation::Ring;
 use crate::array::Array;
 use crate::error::{Error, Result, bail};
 use crate::runtime::gpu::{Buffer, Gpu};
@@ -34,6 +35,11 @@ pub trait Scheme: Any + Send + Sync {
     fn backdrop(&self, runtime: &Runtime) -> Result<Array>;
 
     fn resolution(&self, frequency: f64) -> Resolution;
+
+    /// Where plane waves come in, and far fields are summed.
+    fn ring(&self) -> Result<Ring<'_>> {
+        bail!("plane waves and far fields are for 2-D Maxwell simulations, not {}", self.outline().title)
+    }
 }
 
 /// A scheme's materials on one GPU.

@@ -376,19 +376,29 @@ impl Simulation {
         )
     }
 
-    /// Of as much of the first wavelet as has been emitted.
-    fn source_spectrum(&self, runtime: &Runtime, run: &Run, frequency: f64) -> Result<Complex64> {
-        let Some(source) = run.rig.sources.first() else { bail!("the simulation has no source") };
-        let dt = self.outline().dt;
+    /// The spectrum of as much of a source's first wavelet as has been emitted.
+    pub fn emitted(&self, source: &Source, frequency: f64) -> Complex64 {
+        self.emission(&lock(&self.run), source, frequency).0
+    }
+
+    /// That, and the most that it could be at any frequency.
+    fn emission(&self, run: &Run, source: &Source, frequency: f64) -> (Complex64, f64) {
+        let (dt, shift) = (self.outline().dt, source.plane_wave.map_or(0.0, |wave| wave.shift));
         let first = run.start() + if source.drive == Drive::Now { 0.0 } else { 0.5 * dt };
         let emitting = ((source.wavelets.end() + 8.0 * source.wavelets.interval - first) / dt) as usize;
         let (mut sum, mut size) = (Complex64::ZERO, 0.0);
         for time in (0..run.steps().min(emitting.saturating_add(1))).map(|step| first + step as f64 * dt) {
             let mut value = [0.0];
             source.wavelets.add(time, 1.0, &mut value);
-            sum += Complex64::from_polar(dt * f64::from(value[0]), -TAU * frequency * time);
+            sum += Complex64::from_polar(dt * f64::from(value[0]), -TAU * frequency * (time - shift));
             size += dt * f64::from(value[0].abs());
         }
+        (sum, size)
+    }
+
+    fn source_spectrum(&self, runtime: &Runtime, run: &Run, frequency: f64) -> Result<Complex64> {
+        let Some(source) = run.rig.sources.first() else { bail!("the simulation has no source") };
+        let (sum, size) = self.emission(run, source, frequency);
         if sum.norm() <= 1e-6 * size {
             bail!("the first source has emitted nothing at {}", hertz(frequency); hint: "monitor a frequency within its band");
         }

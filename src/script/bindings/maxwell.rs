@@ -3,7 +3,7 @@
 use rhai::Dynamic;
 
 use crate::array::{Array, Operand};
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::script::arguments::Argument;
 use crate::script::catalogue::{Call, Function, Topic};
 use crate::waves::Simulation;
@@ -17,7 +17,8 @@ pub const TOPIC: Topic = Topic {
         doc: "A simulation of Maxwell's equations in a model of relative permittivity, [x, y] or [x, y, z], on Yee's \
               grid. Cell [i, j] spans i d to (i + 1) d. Each material is a number or an array like the model. \
               A source is a current in amperes, along a line in 2-D and on one cell edge in 3-D; one on a magnetic \
-              component is in volts.",
+              component is in volts. Given a mesh in place of `eps_r`, it uses [finite elements](elements.md), with \
+              the options `mode`, `order`, `materials`, `pml` and `dt`.",
         options: &[
             ["spacing", "the model's axes", "the size of a cell, m: one number, or one for each axis"],
             ["mode", "`\"tm\"`", "in 2-D, `\"tm\"` for ez, hx and hy, or `\"te\"` for hz, ex and ey"],
@@ -29,7 +30,18 @@ pub const TOPIC: Topic = Topic {
                 "none",
                 "a list of poles `#{ delta, tau }`, each adding `delta / (1 + j w tau)` to `eps_r`, with `tau` in s",
             ],
-            ["pml", "10", "absorbing cells added outside each face; 0 makes the faces conducting walls"],
+            [
+                "pml",
+                "10; on a mesh, 0",
+                "absorbing cells added outside each face; 0 makes the faces conducting walls. \
+              On a mesh, the thickness in m of the outer band of its bounding box, or one for x and one for y",
+            ],
+            ["order", "2", "on a mesh, 1 for linear elements or 2 for quadratic ones"],
+            [
+                "materials",
+                "vacuum",
+                "on a mesh, a map from groups to `#{ eps_r, mu_r, sigma }`, `\"pec\"` or `\"pmc\"`",
+            ],
             ["dt", "just under the stability limit", "the time step, s"],
         ],
         example: r#"let sim = maxwell(ones([24, 24]), #{ spacing: 0.005 });
@@ -45,6 +57,14 @@ pub const TOPIC: Topic = Topic {
 
 fn maxwell(call: &mut Call) -> Result<Dynamic> {
     let (runtime, model) = (call.runtime, call.next());
+    if let Some(mesh) = model.get() {
+        return super::elements::maxwell(call, &mesh);
+    }
+    for name in ["order", "materials"] {
+        if call.options.get(name, Ok)?.is_some() {
+            bail!("the option `{name}` is for a mesh, and this model is an array");
+        }
+    }
     let eps_r = model.array(runtime)?;
     let array = |value: Argument| value.array(runtime);
     let pole = |value: Argument| {

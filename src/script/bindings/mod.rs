@@ -4,6 +4,7 @@ mod acoustic;
 mod arrange;
 mod arrays;
 mod editing;
+mod elements;
 mod files;
 mod filters;
 mod fourier;
@@ -21,6 +22,7 @@ mod operators;
 mod ordering;
 mod picks;
 mod pictures;
+mod radiation;
 mod random;
 mod reductions;
 mod scripts;
@@ -48,6 +50,8 @@ pub const TOPICS: &[Topic] = &[
     simulations::TOPIC,
     maxwell::TOPIC,
     meshes::TOPIC,
+    elements::TOPIC,
+    radiation::TOPIC,
     files::TOPIC,
     pictures::TOPIC,
     traces::TOPIC,

@@ -14,8 +14,17 @@ macro_rules! files {
 }
 
 /// They hold only functions.
-const FILES: &[(&str, &str)] =
-    &files!["analytic", "bands", "gain", "geometry", "measures", "models", "polynomials", "residual"];
+const FILES: &[(&str, &str)] = &files![
+    "analytic",
+    "bands",
+    "gain",
+    "geometry",
+    "measures",
+    "models",
+    "polynomials",
+    "radiation",
+    "residual"
+];
 pub(super) const FIRST_RECIPE: usize = MAIN + 1 + FILES.len();
 
 pub struct Library {

@@ -20,6 +20,7 @@ mod cpu;
 mod gpu;
 mod media;
 mod pml;
+mod ring;
 
 use std::f64::consts::PI;
 use std::str::FromStr;
@@ -32,6 +33,7 @@ use crate::runtime::Runtime;
 use crate::runtime::gpu::Gpu;
 use crate::waves::cores::Cores;
 use crate::waves::floats::LINE;
+use crate::waves::radiation::Ring;
 use crate::waves::scheme::{Component, Drive, Outline, Resident, Resolution, Scheme, Tap, choose_step};
 use coefficients::{Coefficients, Recipe};
 use media::Media;
@@ -310,6 +312,10 @@ impl Scheme for Maxwell {
 
     fn backdrop(&self, _: &Runtime) -> Result<Array> {
         Ok(self.eps_r.clone())
+    }
+
+    fn ring(&self) -> Result<Ring<'_>> {
+        ring::around(self)
     }
 
     fn resolution(&self, frequency: f64) -> Resolution {
