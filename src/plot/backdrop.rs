@@ -7,7 +7,7 @@ use super::resample::Extent;
 
 /// A pixel's shade runs from 0, which leaves its colour as it is, to this, for a model's greatest value.
 const DARKEST: u8 = 31;
-/// The shade of what is not finite, such as metal.
+/// The shade of what is not finite, such as metal. It hides the colour.
 pub const SOLID: u8 = DARKEST + 1;
 pub const SOURCE: Rgb = [255, 200, 0];
 pub const RECEIVER: Rgb = [0, 170, 70];
@@ -25,8 +25,8 @@ pub fn shades(pixels: &[f64], extent: Extent) -> Vec<u8> {
 }
 
 pub fn dimmed(color: Rgb, shade: u8) -> Rgb {
-    let kept = if shade == SOLID { 0.35 } else { 1.0 - 0.27 * f32::from(shade) / f32::from(DARKEST) };
-    color.map(|level| (kept * f32::from(level)).round() as u8)
+    let kept = 1.0 - 0.2 * f32::from(shade) / f32::from(DARKEST);
+    if shade == SOLID { [90; 3] } else { color.map(|level| (kept * f32::from(level)).round() as u8) }
 }
 
 /// Positions in the coordinates of a picture's axes.

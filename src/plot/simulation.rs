@@ -68,6 +68,17 @@ impl<'a> View<'a> {
         self.plane(self.sim.field(self.runtime, self.component)?)
     }
 
+    /// The model with its least value in place of metal, and a backdrop that has only the metal.
+    fn without_metal(&self) -> Result<(Array, Array)> {
+        let values: Vec<f32> = self.model.clone().into_vec(self.runtime)?;
+        let least = values.iter().copied().fold(f32::MAX, f32::min);
+        let like = |change: &dyn Fn(f32) -> f32| {
+            let changed = Array::from_shape(self.model.shape(), values.iter().copied().map(change).collect());
+            changed?.with_axes(self.model.axes().to_vec())
+        };
+        Ok((like(&|value| value.max(least))?, like(&|value| 0.0 * value)?))
+    }
+
     /// What a picture of the field has unless the user says otherwise.
     fn suit(&self, options: &mut Options) {
         let name = self.sim.outline().components[self.component].name;
@@ -126,7 +137,9 @@ impl Panel {
         if sim.steps() == 0 {
             options.title.get_or_insert_with(|| format!("{}{}", sim.outline().title, view.place));
             options.clip.get_or_insert(100.0);
-            return Ok(Self { subjects: vec![Data::Array(view.model)], options });
+            let (materials, metal) = view.without_metal()?;
+            options.backdrop = Some(metal);
+            return Ok(Self { subjects: vec![Data::Array(materials)], options });
         }
         let (field, time) = (view.field()?, sim.time().abs());
         view.suit(&mut options);

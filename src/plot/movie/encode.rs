@@ -48,9 +48,8 @@ impl Scene {
         mut shades: Vec<u8>,
         film: &Film,
     ) -> Result<Self> {
-        let color = |level: u8, shade: u8| match (level, shade) {
-            (LEVELS, SOLID) => dimmed([255; 3], shade),
-            (LEVELS, _) => MISSING,
+        let color = |level: u8, shade: u8| match level {
+            LEVELS => dimmed(MISSING, shade),
             _ => dimmed(tones.colormap.color(f64::from(level) / f64::from(LEVELS - 1)), shade),
         };
         let mut levels = [0.0_f32; 256];

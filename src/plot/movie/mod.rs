@@ -69,6 +69,8 @@ struct Film {
     captions: Vec<String>,
     sample: Vec<f64>,
     extent: Extent,
+    /// Whether a pixel that shows is NaN.
+    has_gaps: bool,
 }
 
 impl Movie {
@@ -183,11 +185,14 @@ impl Movie {
                 quantity = if values.dtype().is_complex() { "magnitude" } else { quantity };
                 let title = self.options.title.iter().chain([&caption]).filter(|words| !words.is_empty());
                 let title = title.map(String::as_str).collect::<Vec<_>>().join(", ");
-                film.add(&stage.pixels(runtime, &values, size)?, title, count)?;
+                let pixels = stage.pixels(runtime, &values, size)?;
+                film.has_gaps |=
+                    pixels.iter().zip(&shades).any(|(value, &shade)| value.is_nan() && shade != SOLID);
+                film.add(&pixels, title, count)?;
                 progress.advance(1);
             }
             drop(progress);
-            if film.extent.has_gaps && shades.iter().all(|&shade| shade != SOLID) {
+            if film.has_gaps {
                 runtime.warn("some samples are NaN or infinite; where they fill a pixel it is pink");
             }
             let tones = Tones::of(&film.sample, film.extent, &self.options, is_wave, quantity)?;
@@ -200,7 +205,14 @@ impl Movie {
 impl Film {
     fn new(runtime: &Runtime, pixels: usize, count: usize) -> Result<Self> {
         let file = runtime.scratch(4 * (pixels * count) as u64)?;
-        Ok(Self { file, pixels, captions: Vec::new(), sample: Vec::new(), extent: Extent::NOTHING })
+        Ok(Self {
+            file,
+            pixels,
+            captions: Vec::new(),
+            sample: Vec::new(),
+            extent: Extent::NOTHING,
+            has_gaps: false,
+        })
     }
 
     /// One of `count` frames.

@@ -65,7 +65,7 @@ fn a_backdrop_dims_the_frames_where_its_values_are_high() {
     assert!(places(&shown[1], [128; 3]).len() > 5000 && right > left && bottom > top);
     for (rows, level) in shown.iter().zip([255.0, 128.0]) {
         assert_eq!(f64::from(rows[50][130][0]), level);
-        assert!((f64::from(rows[140][130][0]) - 0.73 * level).abs() < 1.0);
+        assert!((f64::from(rows[140][130][0]) - 0.8 * level).abs() < 1.0);
     }
 }
 

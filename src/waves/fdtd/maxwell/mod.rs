@@ -125,6 +125,7 @@ pub struct Maxwell {
     /// What a difference along each axis counts for in a curl.
     scales: [f32; 3],
     eps_r: Array,
+    pec: Array,
     media: Media,
     /// Cells that may have the shortest waves.
     slowest: [[usize; 3]; 2],
@@ -201,6 +202,7 @@ impl Maxwell {
         Ok(Self {
             updates: [Field::Magnetic, Field::Electric].map(|field| cpu::updates(mode, field, scales)),
             eps_r: eps_r.clone().with_axes(grid.axes.clone())?,
+            pec: options.pec.clone().with_axes(grid.axes[..options.pec.shape().len()].to_vec())?,
             slowest: extremes.greatest.map(|(_, cell)| cell),
             outline,
             grid,
@@ -310,8 +312,9 @@ impl Scheme for Maxwell {
         self.grid.crop(runtime, &self.rows, buffer)?.with_axes(axes)
     }
 
-    fn backdrop(&self, _: &Runtime) -> Result<Array> {
-        Ok(self.eps_r.clone())
+    fn backdrop(&self, runtime: &Runtime) -> Result<Array> {
+        let [pec, eps_r] = [&self.pec, &self.eps_r].map(|array| array.clone().into());
+        crate::array::choose(runtime, &pec, &f64::NAN.into(), &eps_r)?.with_axes(self.grid.axes.clone())
     }
 
     fn ring(&self) -> Result<Ring<'_>> {
