@@ -8,7 +8,7 @@ use spade::{CdtEdge, Triangulation};
 
 use super::curve::Curve;
 use super::outlines::{Outlines, Piece};
-use super::sizes::{Sizes, Source};
+use super::sizes::{Sizes, Source, UNIT_AREA};
 use super::{Cdt, Face, Form, Node, Recipe};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
@@ -19,8 +19,6 @@ use crate::waves::mesh::{Point, centre, distance, place};
 const FEWEST_AROUND: f64 = 12.0;
 /// A gap is narrow beside an edge if it is less than this fraction of the edge's length.
 const NARROW: f64 = 0.45;
-/// Of an equilateral triangle with sides of 1.
-const UNIT_AREA: f64 = 0.433;
 /// What a triangle takes while it is being made.
 const TRIANGLE_BYTES: f64 = 250.0;
 /// Its edges are numbered in 32 bits.
@@ -56,8 +54,7 @@ pub fn triangulate(runtime: &Runtime, recipe: &Recipe, outlines: &Outlines) -> R
             }
         }
         let finest = gaps.iter().min_by(|a, b| a.size.total_cmp(&b.size)).expect("there is a gap");
-        // Each node on an outline brings about this many triangles beside it.
-        let triangles = 8.0 * cdt.num_vertices() as f64 / recipe.grading;
+        let triangles: f64 = sources.iter().chain(&gaps).map(|source| source.triangles(recipe.grading)).sum();
         if finest.size < 0.1 * outlines.tolerance || triangles > most_triangles(runtime) {
             bail!("the gap between outlines at {} is too narrow to mesh", place(finest.curve.at(0.5));
                 hint: "widen it, or make the outlines meet");
@@ -175,17 +172,18 @@ fn narrow_gaps(outlines: &Outlines, cdt: &Cdt) -> Vec<Source> {
             let (at, foot) = (apex.data().at, chord.nearest(apex.data().at));
             // Where there will be no triangles, a chord need only pass on the same side of a node as its arc.
             let least = if face.data().shape.is_some() { NARROW * chord.length() } else { 2.0 * rise };
+            let theirs = || apex.out_edges().filter(|out| out.is_constraint_edge()).map(|out| piece_of(outlines, out.as_undirected()));
             // No size is small enough for the tip of a wedge.
-            let is_wedge = || {
-                let mut theirs = apex.out_edges().filter(|out| out.is_constraint_edge());
-                theirs.any(|out| {
-                    piece_of(outlines, out.as_undirected()).ends.iter().any(|end| piece.ends.contains(end))
-                })
-            };
-            if distance(at, foot) < least && !is_wedge() {
-                let size = (1.2 * distance(at, foot)).max(0.25 * chord.length());
-                gaps.push(Source { curve: Curve::Segment([foot; 2]), size });
+            if distance(at, foot) >= least || theirs().any(|other| other.ends.iter().any(|end| piece.ends.contains(end))) {
+                continue;
             }
+            let widest_to = |other: &Piece| [0.0, 0.5, 1.0].map(|part| other.curve.distance(chord.at(part))).into_iter().fold(0.0, f64::max);
+            let widest = theirs().map(widest_to).fold(f64::INFINITY, f64::min);
+            gaps.push(if widest < least {
+                Source { curve: chord, size: 1.2 * widest }
+            } else {
+                Source { curve: Curve::Segment([foot; 2]), size: (1.2 * distance(at, foot)).max(0.25 * chord.length()) }
+            });
         }
     }
     gaps
@@ -214,7 +212,7 @@ fn check_room(
             .iter()
             .min_by(|&&a, &&b| recipe.size_in(a as u32).total_cmp(&recipe.size_in(b as u32)));
         counts[*finest.expect("a piece has a shape")] +=
-            piece.curve.length() / (UNIT_AREA * source.size * recipe.grading);
+            source.triangles(recipe.grading);
     }
     let total: f64 = counts.iter().sum();
     if total > most_triangles(runtime) {

@@ -6,11 +6,21 @@ use super::curve::Curve;
 use crate::waves::mesh::Point;
 use crate::waves::mesh::tree::{Cell, Tree};
 
+/// Of an equilateral triangle with sides of 1.
+pub const UNIT_AREA: f64 = 0.433;
+
 /// A place that needs small triangles.
 #[derive(Clone, Copy)]
 pub struct Source {
     pub curve: Curve,
     pub size: f64,
+}
+
+impl Source {
+    /// Roughly how many it takes to grow away from one side of it.
+    pub fn triangles(&self, grading: f64) -> f64 {
+        self.curve.length() / (UNIT_AREA * self.size * grading)
+    }
 }
 
 pub struct Sizes {

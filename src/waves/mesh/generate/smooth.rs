@@ -10,6 +10,10 @@ use crate::waves::mesh::{Point, distance, signed_area};
 const SWEEPS: usize = 6;
 /// A node that would move less than this fraction of the size stays, and leaves its neighbours be.
 const SETTLED: f64 = 0.01;
+/// A node with a triangle lower than this fraction of the size looks all round for a better place.
+const LOW: f64 = 0.64;
+/// In doing so, it stretches no edge beyond this many sizes.
+const LONG: f64 = 1.4;
 
 /// The first `fixed` nodes stay. The triangulation is no longer Delaunay afterwards.
 pub fn improve(runtime: &Runtime, cdt: &mut Cdt, fixed: usize) -> Result<()> {
@@ -43,10 +47,17 @@ fn better_place(at: Point, size: f64, ring: &[Point]) -> Option<Point> {
     };
     let shift =
         [0, 1].map(|axis| ring.iter().map(|point| point[axis] - at[axis]).sum::<f64>() / ring.len() as f64);
-    if distance(shift, [0.0; 2]) < SETTLED * size {
+    let now = least_height(at);
+    let moved = |by: Point| [at[0] + by[0], at[1] + by[1]];
+    if distance(shift, [0.0; 2]) >= SETTLED * size && least_height(moved(shift)) > now {
+        return Some(moved(shift));
+    }
+    if now >= LOW * size {
         return None;
     }
-    let now = least_height(at);
-    let tries = [1.0, 0.5].map(|part| [at[0] + part * shift[0], at[1] + part * shift[1]]);
-    tries.into_iter().find(|&place| least_height(place) > now)
+    let compass = [[1.0, 0.0], [0.7, 0.7], [0.0, 1.0], [-0.7, 0.7]];
+    let steps = compass.iter().flat_map(|way| [0.08, -0.08, 0.025, -0.025].map(|step| moved(way.map(|x| x * step * size))));
+    let is_compact = |&place: &Point| ring.iter().all(|&other| distance(place, other) <= distance(at, other).max(LONG * size));
+    let (height, best) = steps.filter(is_compact).map(|place| (least_height(place), place)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (height > now).then_some(best)
 }
