@@ -13,6 +13,7 @@ mod image;
 mod ink;
 mod labels;
 mod movie;
+mod mesh;
 mod options;
 mod overlay;
 mod polar;
@@ -58,7 +59,7 @@ use wiggles::Wiggles;
 /// One picture of a section or a cube, or any number of curves.
 #[derive(Clone)]
 pub struct Panel {
-    /// At least one.
+    /// At least one, unless the options hold a mesh.
     pub subjects: Vec<Data>,
     pub options: Options,
 }
@@ -107,6 +108,7 @@ enum Content<'a> {
     Curves(Box<Chart>),
     Polar(Pattern),
     Image(Box<Image<'a>>),
+    Mesh(Box<mesh::Map<'a>>),
     Wiggles(Box<Wiggles<'a>>),
     Slices(Slices<'a>),
     Volume(Box<Volume>),
@@ -115,6 +117,10 @@ enum Content<'a> {
 impl<'a> Plan<'a> {
     fn of(runtime: &Runtime, Panel { subjects, options }: &'a Panel) -> Result<Self> {
         options.check()?;
+        if let Some(mesh) = &options.mesh {
+            let content = Content::Mesh(mesh::Map::of(mesh, options)?.into());
+            return Ok(Self { content, options, parts: Vec::new() });
+        }
         let are_curves = subjects.len() > 1
             || options.form.is_none() && (is_curve(&subjects[0]) || options.asks_for_curves());
         if subjects.len() > 1 && options.form.is_some() {
@@ -192,6 +198,7 @@ impl<'a> Plan<'a> {
             Content::Curves(chart) => chart.draw(runtime, self.headings(), &self.options.legend, room),
             Content::Polar(pattern) => pattern.draw(runtime, self.headings(), &self.options.legend, room),
             Content::Image(image) => image.draw(runtime, self.headings(), room),
+            Content::Mesh(map) => map.draw(runtime, self.headings(), room),
             Content::Wiggles(wiggles) => wiggles.draw(runtime, self.headings(), room),
             Content::Slices(slices) => slices.draw(runtime, self.headings(), room),
             Content::Volume(volume) => volume.draw(runtime, self.headings(), room),

@@ -9,6 +9,7 @@ use super::scale::Scale;
 use super::volume::View;
 use crate::array::Array;
 use crate::error::{Error, Result, bail};
+use crate::waves::mesh::Mesh;
 
 /// What is left out is chosen to suit the data.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +54,12 @@ pub struct Options {
     pub marks: Marks,
     /// The name of a simulation's field.
     pub component: Option<String>,
+    /// It is drawn in place of any subjects.
+    pub mesh: Option<Mesh>,
+    /// A value for each of the mesh's nodes or triangles.
+    pub field: Option<Array>,
+    /// Whether the mesh's edges are drawn.
+    pub edges: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -94,6 +101,9 @@ impl Options {
         }
         if self.range.is_some() && !self.is_polar {
             bail!("`range` is for a polar plot"; hint: "add `polar: true`, or give `limits`");
+        }
+        if self.mesh.is_none() && (self.field.is_some() || self.edges.is_some()) {
+            bail!("`field` and `edges` are for a mesh"; hint: "write plot(mesh, path, #{{ field: values }})");
         }
         if let Some(clip) = self.clip.filter(|&clip| !(clip > 50.0 && clip <= 100.0)) {
             bail!(

@@ -5,6 +5,7 @@ mod curves;
 mod frame;
 mod grid;
 mod image;
+mod mesh;
 mod polar;
 #[cfg(test)]
 mod tests;
@@ -30,6 +31,7 @@ pub fn draw(runtime: &Runtime, plan: &Plan<'_>, size: [usize; 2], has_color: boo
             polar::draw(runtime, pattern, headings, &plan.options.legend, size, has_color)
         }
         Content::Image(image) => image::draw(runtime, image, headings, size, has_color),
+        Content::Mesh(map) => mesh::draw(runtime, map, headings, size, has_color),
         Content::Wiggles(all) => wiggles::draw(runtime, all, headings, size, has_color),
         Content::Slices(slices) => cube::slices(runtime, slices, headings, size, has_color),
         Content::Volume(volume) => cube::volume(runtime, volume, headings, size, has_color),

@@ -13,6 +13,7 @@ use crate::script::arguments::{Argument, Options};
 use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
 use crate::seismic::velocity::Picks;
 use crate::waves::Simulation;
+use crate::waves::mesh::Mesh;
 
 /// How many options, from the first, belong to the whole picture and not to a panel.
 const FOR_THE_SHEET: usize = 3;
@@ -123,6 +124,8 @@ const FOR_PLOT: &[OptionDoc] = &[
         "curves over an image or wiggles: picks, an array with a value for each trace, \
          `#{ x: [..], y: [..], style, legend }`, or a list of these",
     ],
+    ["field", "none", "values that colour a mesh: one for each node, or for each triangle"],
+    ["edges", "where they can be seen", "whether a mesh's edges are drawn; over a field, only when asked"],
     [
         "slices",
         "the middle",
@@ -138,7 +141,7 @@ pub const TOPIC: Topic = Topic {
     functions: &[
         Function {
             signature: "plot([x], value, [path])",
-            doc: "Draws traces, an array, picks or a simulation with labelled axes: in a PNG file, or in the terminal when there is \
+            doc: "Draws traces, an array, picks, a mesh or a simulation with labelled axes: in a PNG file, or in the terminal when there is \
                   no path. A list of 1-D arrays is curves on one pair of axes. Any other list is panels, and a panel \
                   with options of its own is `#{ data: value, .. }`. See [pictures](pictures.md).",
             options: FOR_PLOT,
@@ -234,7 +237,7 @@ fn is_one_panel(value: &Dynamic) -> bool {
         let whole = || Some(Data::Traces(item.read_lock::<crate::traces::Traces>()?.clone()));
         match item.read_lock::<Array>().map(|array| Data::Array(array.clone())).or_else(whole) {
             Some(data) => plot::is_curve(&data),
-            None => !item.is_map() && !item.is::<Picks>() && !item.is::<Simulation>() && !is_collection(item),
+            None => !item.is_map() && !item.is::<Picks>() && !item.is::<Simulation>() && !item.is::<Mesh>() && !is_collection(item),
         }
     };
     !is_collection(value) || value.as_array_ref().is_ok_and(|list| list.iter().all(is_curve))
@@ -252,6 +255,9 @@ fn panel(runtime: &Runtime, mut item: Argument, mut options: plot::Options) -> R
     }
     if let Some(sim) = item.get::<Simulation>() {
         return Panel::of_simulation(runtime, &sim, options);
+    }
+    if let Some(mesh) = item.get::<Mesh>() {
+        return Ok(Panel::of_mesh(&mesh, options.field.take(), options));
     }
     if !is_one_panel(&item.value) {
         bail!("a panel holds one image, or curves";
@@ -302,6 +308,8 @@ pub fn panel_options(
     })?;
     given.set("backdrop", &mut options.backdrop, |model| model.array(runtime).map(Some))?;
     given.set("component", &mut options.component, text)?;
+    given.set("field", &mut options.field, |field| field.array(runtime).map(Some))?;
+    given.set("edges", &mut options.edges, |edges| edges.switch().map(Some))?;
     given.set("slices", &mut options.slices, slices)?;
 
     let view = &mut options.view;

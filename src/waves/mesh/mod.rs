@@ -56,9 +56,10 @@ pub struct Parts {
 }
 
 /// A cheap handle. Triangles are anticlockwise and have an area, and every node is a corner of one.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Mesh(Arc<Shared>);
 
+#[derive(Debug)]
 struct Shared {
     parts: Parts,
     bounds: [Point; 2],

@@ -5,7 +5,7 @@ use super::{Point, bounds, centre};
 const BRANCHES: usize = 4;
 
 /// A box around some items, and the least of their weights.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Cell {
     pub bounds: [Point; 2],
     pub least: f64,
@@ -29,6 +29,7 @@ impl Cell {
     }
 }
 
+#[derive(Debug)]
 pub struct Tree {
     items: Vec<u32>,
     /// A cell of the first level holds `BRANCHES` items, and one of a later level as many earlier cells.

@@ -172,17 +172,31 @@ fn narrow_gaps(outlines: &Outlines, cdt: &Cdt) -> Vec<Source> {
             let (at, foot) = (apex.data().at, chord.nearest(apex.data().at));
             // Where there will be no triangles, a chord need only pass on the same side of a node as its arc.
             let least = if face.data().shape.is_some() { NARROW * chord.length() } else { 2.0 * rise };
-            let theirs = || apex.out_edges().filter(|out| out.is_constraint_edge()).map(|out| piece_of(outlines, out.as_undirected()));
+            let theirs = || {
+                apex.out_edges()
+                    .filter(|out| out.is_constraint_edge())
+                    .map(|out| piece_of(outlines, out.as_undirected()))
+            };
             // No size is small enough for the tip of a wedge.
-            if distance(at, foot) >= least || theirs().any(|other| other.ends.iter().any(|end| piece.ends.contains(end))) {
+            if distance(at, foot) >= least
+                || theirs().any(|other| other.ends.iter().any(|end| piece.ends.contains(end)))
+            {
                 continue;
             }
-            let widest_to = |other: &Piece| [0.0, 0.5, 1.0].map(|part| other.curve.distance(chord.at(part))).into_iter().fold(0.0, f64::max);
+            let widest_to = |other: &Piece| {
+                [0.0, 0.5, 1.0]
+                    .map(|part| other.curve.distance(chord.at(part)))
+                    .into_iter()
+                    .fold(0.0, f64::max)
+            };
             let widest = theirs().map(widest_to).fold(f64::INFINITY, f64::min);
             gaps.push(if widest < least {
                 Source { curve: chord, size: 1.2 * widest }
             } else {
-                Source { curve: Curve::Segment([foot; 2]), size: (1.2 * distance(at, foot)).max(0.25 * chord.length()) }
+                Source {
+                    curve: Curve::Segment([foot; 2]),
+                    size: (1.2 * distance(at, foot)).max(0.25 * chord.length()),
+                }
             });
         }
     }
@@ -211,8 +225,7 @@ fn check_room(
             .shapes
             .iter()
             .min_by(|&&a, &&b| recipe.size_in(a as u32).total_cmp(&recipe.size_in(b as u32)));
-        counts[*finest.expect("a piece has a shape")] +=
-            source.triangles(recipe.grading);
+        counts[*finest.expect("a piece has a shape")] += source.triangles(recipe.grading);
     }
     let total: f64 = counts.iter().sum();
     if total > most_triangles(runtime) {

@@ -56,8 +56,15 @@ fn better_place(at: Point, size: f64, ring: &[Point]) -> Option<Point> {
         return None;
     }
     let compass = [[1.0, 0.0], [0.7, 0.7], [0.0, 1.0], [-0.7, 0.7]];
-    let steps = compass.iter().flat_map(|way| [0.08, -0.08, 0.025, -0.025].map(|step| moved(way.map(|x| x * step * size))));
-    let is_compact = |&place: &Point| ring.iter().all(|&other| distance(place, other) <= distance(at, other).max(LONG * size));
-    let (height, best) = steps.filter(is_compact).map(|place| (least_height(place), place)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let steps = compass
+        .iter()
+        .flat_map(|way| [0.08, -0.08, 0.025, -0.025].map(|step| moved(way.map(|x| x * step * size))));
+    let is_compact = |&place: &Point| {
+        ring.iter().all(|&other| distance(place, other) <= distance(at, other).max(LONG * size))
+    };
+    let (height, best) = steps
+        .filter(is_compact)
+        .map(|place| (least_height(place), place))
+        .max_by(|a, b| a.0.total_cmp(&b.0))?;
     (height > now).then_some(best)
 }
