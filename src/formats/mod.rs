@@ -2,6 +2,7 @@
 
 mod binary;
 mod delays;
+mod msh;
 mod npy;
 mod options;
 pub mod picks;
@@ -27,6 +28,7 @@ use crate::runtime::units::{bytes, rounded};
 pub use crate::traces::Data;
 use crate::traces::fields::Family;
 use crate::traces::{Sampling, TraceOptions, Traces};
+use crate::waves::mesh::Mesh;
 
 /// In a file of arrays, traces are their samples: float32 `[trace, time]`.
 impl Data {
@@ -82,6 +84,9 @@ pub fn read(runtime: &Runtime, paths: &[PathBuf], options: &ReadOptions) -> Resu
         let file = runtime.open(path)?;
         let in_file = |error: Error| error.within(path.display());
         let format = options.format_of(path)?;
+        if format == Format::Msh {
+            bail!("{} holds a mesh, and only traces are read as one survey", path.display(); hint: "read the files one by one");
+        }
         if let Some(read) = array_reader(format) {
             if paths.len() > 1 {
                 bail!("{} holds an array, and only traces are read as one survey", path.display();
@@ -103,12 +108,34 @@ pub fn read(runtime: &Runtime, paths: &[PathBuf], options: &ReadOptions) -> Resu
     }
 }
 
+/// None unless the paths name one file, in a format for meshes.
+pub fn read_mesh(runtime: &Runtime, paths: &[PathBuf], options: &ReadOptions) -> Result<Option<Mesh>> {
+    let [pattern] = paths else { return Ok(None) };
+    if Format::of(pattern, options.format) != Ok(Format::Msh) {
+        return Ok(None);
+    }
+    let [path] = &runtime.matching(pattern)?[..] else { return Ok(None) };
+    options.format_of(path)?;
+    let (mesh, _) = msh::read(runtime, &runtime.open(path)?).map_err(|error| error.within(path.display()))?;
+    if let Some(seam) = mesh.seam() {
+        runtime.warn(format!("{}: {seam}; in Gmsh, join surfaces with BooleanFragments", path.display()));
+    }
+    Ok(Some(mesh))
+}
+
+pub fn write_mesh(runtime: &Runtime, mesh: &Mesh, path: &Path, options: &WriteOptions) -> Result<()> {
+    if options.format_of(path)? != Format::Msh {
+        bail!("a mesh is written for Gmsh"; hint: "end the name in .msh, or write its `.nodes` and `.triangles`");
+    }
+    msh::write(runtime, mesh, path)
+}
+
 /// Gives a file's array, and words for how the file stores it.
 type ArrayReader = fn(&Runtime, &SharedFile, &ReadOptions) -> Result<(Array, String)>;
 
 fn array_reader(format: Format) -> Option<ArrayReader> {
     match format {
-        Format::Segy | Format::Su => None,
+        Format::Segy | Format::Su | Format::Msh => None,
         Format::Npy => Some(|runtime, file, _| npy::read(runtime, file)),
         Format::Rsf => Some(|runtime, file, _| rsf::read(runtime, file)),
         Format::Raw => Some(raw::read),
@@ -124,6 +151,7 @@ pub fn write(runtime: &Runtime, data: &Data, path: &Path, options: &WriteOptions
         Format::Rsf => return rsf::write(runtime, data, path, options),
         Format::Raw => return raw::write(runtime, data, path, options),
         Format::Text => return text::write(runtime, data, path, options),
+        Format::Msh => bail!("a Gmsh file holds a mesh"; hint: "write an array as .npy, or traces as .sgy"),
     };
     let traces = match data {
         Data::Traces(traces) => traces,
@@ -152,6 +180,10 @@ pub fn info(runtime: &Runtime, path: &Path) -> Result<String> {
         Some(read) => {
             read(runtime, &file, &options).and_then(|(array, kind)| describe_array(runtime, &array, &kind))
         }
+        None if format == Format::Msh => msh::read(runtime, &file).map(|(mesh, kind)| {
+            let first = vec![format!("format    {kind}"), format!("mesh      {}", mesh.counts())];
+            [first, mesh.details(), section("warnings", mesh.seam())].concat()
+        }),
         None => segy::open(runtime, file, format, &options, runtime.memory() / 8)
             .and_then(|opened| segy::describe(runtime, &opened)),
     };

@@ -120,11 +120,12 @@ pub enum Format {
     Rsf,
     Raw,
     Text,
+    Msh,
 }
 
 impl Format {
     /// Each is an extension too.
-    const NAMES: [(&str, Self); 12] = [
+    const NAMES: [(&str, Self); 13] = [
         ("segy", Self::Segy),
         ("sgy", Self::Segy),
         ("su", Self::Su),
@@ -137,6 +138,7 @@ impl Format {
         ("csv", Self::Text),
         ("tsv", Self::Text),
         ("dat", Self::Text),
+        ("msh", Self::Msh),
     ];
 
     /// The format that was asked for, or else the extension's.
@@ -144,8 +146,8 @@ impl Format {
         let by_extension = || path.extension()?.to_str()?.parse().ok();
         asked.or_else(by_extension).ok_or_else(|| {
             Error::new(format!("cannot tell the format of {} from its extension", path.display())).hint(
-                "the formats are SEG-Y (.sgy, .segy), SU (.su), NumPy (.npy), RSF (.rsf), raw binary (.raw, .bin) \
-                 and text (.txt, .csv, .tsv, .dat); for a file of another name, say which, as in #{ format: \"segy\" }",
+                "the formats are SEG-Y (.sgy, .segy), SU (.su), NumPy (.npy), RSF (.rsf), raw binary (.raw, .bin), \
+                 text (.txt, .csv, .tsv, .dat) and Gmsh (.msh); for a file of another name, say which, as in #{ format: \"segy\" }",
             )
         })
     }
@@ -158,6 +160,7 @@ impl Format {
             Self::Rsf => "RSF",
             Self::Raw => "raw binary",
             Self::Text => "text",
+            Self::Msh => "Gmsh",
         }
     }
 

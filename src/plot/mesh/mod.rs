@@ -21,7 +21,7 @@ use super::shading::{MISSING, Patch, Shading, shade};
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
-use crate::waves::mesh::{Edge, Mesh, Point, edge, sides};
+use crate::waves::mesh::{Edge, Mesh, Point, sides};
 
 /// Of triangles in no group, and of what is outside a field's mesh.
 pub const PLAIN: Rgb = [222; 3];
@@ -138,16 +138,6 @@ impl<'a> Map<'a> {
         curve::color(number).map(|level| (f32::from(level) * (1.0 - white) + 255.0 * white) as u8)
     }
 
-    /// The edges around the mesh, and between its regions.
-    fn borders(&self) -> Vec<Edge> {
-        let each = self.mesh.triangles().iter().zip(self.regions());
-        let mut all: Vec<_> =
-            each.flat_map(|(&nodes, region)| sides(nodes).map(|[a, b]| (edge(a, b), region))).collect();
-        all.sort_unstable_by_key(|&([a, b], _)| u64::from(a) << 32 | u64::from(b));
-        let runs = all.chunk_by(|a, b| a.0 == b.0);
-        runs.filter(|run| !matches!(run, [a, b] if a.1 == b.1)).map(|run| run[0].0).collect()
-    }
-
     pub fn ink(&self, area: Area, pen: Pen, edges: impl IntoIterator<Item = Edge>) -> Ink {
         let mut ink = Ink::new(area, pen);
         for edge in edges {
@@ -160,7 +150,9 @@ impl<'a> Map<'a> {
     /// Draws the axes, the borders of regions and the named edges.
     pub fn finish(&self, figure: &mut Figure) {
         let named = self.mesh.edge_groups().iter().flat_map(|group| group.members.iter().copied());
-        let edges = self.borders().into_iter().chain(named);
+        let regions = self.regions();
+        let edges =
+            self.mesh.borders(|triangle| regions[triangle]).into_iter().map(|(ends, _)| ends).chain(named);
         self.ink(figure.plot, Pen::thin(figure.stroke), edges).print(&mut figure.canvas, INK);
         figure.frame(&self.across, &self.up);
     }

@@ -7,8 +7,11 @@ use crate::formats::{self, Column, Data, HeaderPlace, ReadOptions, WriteOptions}
 use crate::script::arguments::{Argument, from_data, number};
 use crate::script::catalogue::{Call, Function, OptionDoc, Topic};
 
-const FORMAT: OptionDoc =
-    ["format", "from the extension", "`\"segy\"`, `\"su\"`, `\"npy\"`, `\"rsf\"`, `\"raw\"` or `\"text\"`"];
+const FORMAT: OptionDoc = [
+    "format",
+    "from the extension",
+    "`\"segy\"`, `\"su\"`, `\"npy\"`, `\"rsf\"`, `\"raw\"`, `\"text\"` or `\"msh\"`",
+];
 
 pub const TOPIC: Topic = Topic {
     title: "Files",
@@ -16,8 +19,8 @@ pub const TOPIC: Topic = Topic {
     functions: &[
         Function {
             signature: "read(path)",
-            doc: "Traces from SEG-Y or SU, whose samples stay on disk, or an array from .npy, RSF, raw binary or a \
-                  text table. A list of paths, or a pattern such as `\"line*.sgy\"`, reads as one survey. See [files](files.md).",
+            doc: "Traces from SEG-Y or SU, whose samples stay on disk; an array from .npy, RSF, raw binary or a \
+                  text table; or a mesh from Gmsh. A list of paths, or a pattern such as `\"line*.sgy\"`, reads as one survey. See [files](files.md).",
             options: &[
                 FORMAT,
                 ["dt", "the file's", "the sample interval"],
@@ -47,7 +50,7 @@ pub const TOPIC: Topic = Topic {
         },
         Function {
             signature: "write(value, path)",
-            doc: "Writes traces, an array, a number or picks. The file appears whole or not at all, and may be one that is being read.",
+            doc: "Writes traces, an array, a number, picks or a mesh. The file appears whole or not at all, and may be one that is being read.",
             options: &[
                 FORMAT,
                 ["endian", "`\"big\"` for SEG-Y and SU, else `\"little\"`", "the byte order"],
@@ -100,7 +103,10 @@ fn read(call: &mut Call) -> Result<Dynamic> {
         max_rows: options.get("max_rows", Argument::count)?,
         usecols: options.get("usecols", |columns| columns.each(column))?,
     };
-    call.runtime.timed("read", || formats::read(call.runtime, &paths, &options)).map(from_data)
+    call.runtime.timed("read", || match formats::read_mesh(call.runtime, &paths, &options)? {
+        Some(mesh) => Ok(Dynamic::from(mesh)),
+        None => formats::read(call.runtime, &paths, &options).map(from_data),
+    })
 }
 
 fn column(column: Argument) -> Result<Column> {
@@ -121,9 +127,6 @@ fn write(call: &mut Call) -> Result<Dynamic> {
     if let Some(picks) = value.get() {
         return super::picks::write(call, &picks, &path.path()?);
     }
-    let is_number = number(&value.value).is_some() || value.value.is_bool();
-    let data = if is_number { Data::Array(value.array(call.runtime)?) } else { value.data(call.runtime)? };
-    let path = path.path()?;
     let options = WriteOptions {
         format: call.options.get("format", Argument::choice)?,
         endian: call.options.get("endian", Argument::choice)?,
@@ -132,6 +135,12 @@ fn write(call: &mut Call) -> Result<Dynamic> {
         header: call.options.get("header", |names| names.each(Argument::text))?,
         extended_text: call.options.get("extended_text", Argument::switch)?,
     };
+    if let Some(mesh) = value.get() {
+        return formats::write_mesh(call.runtime, &mesh, &path.path()?, &options).map(Dynamic::from);
+    }
+    let is_number = number(&value.value).is_some() || value.value.is_bool();
+    let data = if is_number { Data::Array(value.array(call.runtime)?) } else { value.data(call.runtime)? };
+    let path = path.path()?;
     call.runtime.timed("write", || formats::write(call.runtime, &data, &path, &options)).map(Dynamic::from)
 }
 

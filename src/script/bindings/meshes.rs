@@ -30,7 +30,7 @@ pub const TOPIC: Topic = Topic {
         Property {
             owner: Owner::MESH,
             name: "groups",
-            doc: "a list of the names of its groups, of triangles and then of edges",
+            doc: "a list of the names of its groups, of triangles, then edges, then points",
             get: |call| Ok(call.next().mesh()?.group_names().into_iter().map(str::to_owned).collect()),
         },
         Property {
@@ -48,6 +48,12 @@ pub const TOPIC: Topic = Topic {
             name: "edges",
             doc: "a map from the name of each group of edges to their nodes, `[edge, 2]`",
             get: |call| by_name(call.next().mesh()?.edge_groups(), |members| table(&widened(members))),
+        },
+        Property {
+            owner: Owner::MESH,
+            name: "points",
+            doc: "a map from the name of each of Gmsh's physical points to its positions, `[point, 2]`",
+            get: |call| by_name(call.next().mesh()?.point_groups(), table),
         },
     ],
     functions: &[
@@ -213,6 +219,7 @@ fn of_arrays(runtime: &Runtime, nodes: Argument, triangles: Argument, options: &
         runtime
             .warn(format!("mesh: left out {unused} that no triangle uses, so later nodes have new numbers"));
     }
+    mesh.seam().inspect(|seam| runtime.warn(format!("mesh: {seam}")));
     Ok(mesh)
 }
 

@@ -237,7 +237,13 @@ fn is_one_panel(value: &Dynamic) -> bool {
         let whole = || Some(Data::Traces(item.read_lock::<crate::traces::Traces>()?.clone()));
         match item.read_lock::<Array>().map(|array| Data::Array(array.clone())).or_else(whole) {
             Some(data) => plot::is_curve(&data),
-            None => !item.is_map() && !item.is::<Picks>() && !item.is::<Simulation>() && !item.is::<Mesh>() && !is_collection(item),
+            None => {
+                !item.is_map()
+                    && !item.is::<Picks>()
+                    && !item.is::<Simulation>()
+                    && !item.is::<Mesh>()
+                    && !is_collection(item)
+            }
         }
     };
     !is_collection(value) || value.as_array_ref().is_ok_and(|list| list.iter().all(is_curve))

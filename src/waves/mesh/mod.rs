@@ -1,9 +1,12 @@
 //! Triangle meshes of a plane, with named groups of triangles and of edges.
 
+mod borders;
 mod check;
 mod generate;
 mod locate;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::collections::BTreeMap;
@@ -20,7 +23,7 @@ pub type Point = [f64; 2];
 /// Two nodes, the lower first.
 pub type Edge = [u32; 2];
 
-/// A named set of triangles or of edges, in rising order.
+/// A named set of triangles, edges or points. The first two are in rising order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Group<T> {
     pub name: String,
@@ -51,6 +54,8 @@ pub struct Parts {
     pub regions: Vec<Group<u32>>,
     /// On the boundary or inside. One may share its name with a region.
     pub edge_groups: Vec<Group<Edge>>,
+    /// Places with names, such as a feed. They need not be nodes.
+    pub point_groups: Vec<Group<Point>>,
     /// The true middle of each curved edge.
     pub midpoints: BTreeMap<Edge, Point>,
 }
@@ -105,6 +110,14 @@ impl Mesh {
         &self.0.parts.edge_groups
     }
 
+    pub fn point_groups(&self) -> &[Group<Point>] {
+        &self.0.parts.point_groups
+    }
+
+    pub fn curved_edges(&self) -> usize {
+        self.0.parts.midpoints.len()
+    }
+
     /// The least and the greatest coordinates of the nodes.
     pub fn bounds(&self) -> [Point; 2] {
         self.0.bounds
@@ -132,12 +145,13 @@ impl Mesh {
         self.0.parts.midpoints.get(&edge(a, b)).copied()
     }
 
-    /// Those of regions, then those of edge groups, each once.
+    /// Those of regions, then of edges, then of points, each once.
     pub fn group_names(&self) -> Vec<&str> {
         let mut seen = std::collections::HashSet::new();
         let regions = self.regions().iter().map(|group| group.name.as_str());
         let edges = self.edge_groups().iter().map(|group| group.name.as_str());
-        regions.chain(edges).filter(|name| seen.insert(*name)).collect()
+        let points = self.point_groups().iter().map(|group| group.name.as_str());
+        regions.chain(edges).chain(points).filter(|name| seen.insert(*name)).collect()
     }
 
     /// An unknown name is an error that suggests another.
@@ -146,6 +160,9 @@ impl Mesh {
             groups.iter().find(|group| group.name == name).map(|group| &group.members[..])
         }
         match (find(self.regions(), name), find(self.edge_groups(), name)) {
+            (None, None) if find(self.point_groups(), name).is_some() => {
+                Err(Error::new(format!("`{name}` is a group of points, not of triangles or edges")))
+            }
             (None, None) => {
                 let mut error = Error::unknown("group", name, self.group_names());
                 if self.group_names().is_empty() {
@@ -176,6 +193,12 @@ pub fn signed_area([a, b, c]: [Point; 3]) -> f64 {
 
 pub fn distance(a: Point, b: Point) -> f64 {
     ((b[0] - a[0]).powi(2) + (b[1] - a[1]).powi(2)).sqrt()
+}
+
+/// The sine of a triangle's least angle, which lies between its two longer sides.
+fn least_sine(corners: [Point; 3]) -> f64 {
+    let [a, b, c] = sides(corners).map(|[from, to]| distance(from, to));
+    2.0 * signed_area(corners) / (a * b).max(b * c).max(c * a)
 }
 
 /// The mean of some points.

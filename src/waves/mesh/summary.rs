@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Mesh, Point, centre, distance, place, sides, signed_area};
+use super::{Mesh, centre, distance, least_sine, place, sides};
 use crate::runtime::units::{counted, rounded};
 
 /// Groups of each kind that a summary lists.
@@ -44,8 +44,8 @@ impl Mesh {
                 place(tip)
             ),
         ];
-        if !self.0.parts.midpoints.is_empty() {
-            lines.push(format!("curved    {}", counted(self.0.parts.midpoints.len(), "edge")));
+        if self.curved_edges() > 0 {
+            lines.push(format!("curved    {}", counted(self.curved_edges(), "edge")));
         }
         lines.extend(listed(self.regions().iter().map(|group| {
             let area = self.total_area(group.members.iter().map(|&triangle| triangle as usize));
@@ -65,6 +65,10 @@ impl Mesh {
                 rounded(length, 7)
             )
         })));
+        lines.extend(listed(self.point_groups().iter().map(|group| match group.members[..] {
+            [point] => format!("group     {:?}: the point {}", group.name, place(point)),
+            _ => format!("group     {:?}: {}", group.name, counted(group.members.len(), "point")),
+        })));
         lines
     }
 
@@ -77,12 +81,6 @@ impl Mesh {
 fn listed(lines: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
     let rest = lines.len().saturating_sub(MOST_GROUPS);
     lines.take(MOST_GROUPS).chain((rest > 0).then(|| format!("          and {rest} more")))
-}
-
-/// The sine of a triangle's least angle, which lies between its two longer sides.
-fn least_sine(corners: [Point; 3]) -> f64 {
-    let [a, b, c] = sides(corners).map(|[from, to]| distance(from, to));
-    2.0 * signed_area(corners) / (a * b).max(b * c).max(c * a)
 }
 
 impl fmt::Display for Mesh {

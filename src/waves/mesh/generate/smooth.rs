@@ -5,7 +5,7 @@ use spade::Triangulation;
 use super::Cdt;
 use crate::error::Result;
 use crate::runtime::Runtime;
-use crate::waves::mesh::{Point, distance, signed_area};
+use crate::waves::mesh::{Point, distance, least_sine, signed_area};
 
 const SWEEPS: usize = 6;
 /// A node that would move less than this fraction of the size stays, and leaves its neighbours be.
@@ -14,6 +14,8 @@ const SETTLED: f64 = 0.01;
 const LOW: f64 = 0.64;
 /// In doing so, it stretches no edge beyond this many sizes.
 const LONG: f64 = 1.4;
+/// Nor does it sharpen an angle beyond the one with this sine, 33 degrees.
+const SHARP: f64 = 0.545;
 
 /// The first `fixed` nodes stay. The triangulation is no longer Delaunay afterwards.
 pub fn improve(runtime: &Runtime, cdt: &mut Cdt, fixed: usize) -> Result<()> {
@@ -39,12 +41,11 @@ pub fn improve(runtime: &Runtime, cdt: &mut Cdt, fixed: usize) -> Result<()> {
 
 /// The least height among a node's triangles sets the time step, so no move may lessen it.
 fn better_place(at: Point, size: f64, ring: &[Point]) -> Option<Point> {
-    let least_height = |at: Point| {
-        let height = |(&a, &b): (&Point, &Point)| {
-            2.0 * signed_area([at, a, b]) / distance(a, b).max(distance(at, a)).max(distance(at, b))
-        };
-        ring.iter().zip(ring.iter().cycle().skip(1)).map(height).fold(f64::INFINITY, f64::min)
+    let fan = |at: Point| ring.iter().zip(ring.iter().cycle().skip(1)).map(move |(&a, &b)| [at, a, b]);
+    let height = |[a, b, c]: [Point; 3]| {
+        2.0 * signed_area([a, b, c]) / distance(a, b).max(distance(b, c)).max(distance(c, a))
     };
+    let least_height = |at: Point| fan(at).map(height).fold(f64::INFINITY, f64::min);
     let shift =
         [0, 1].map(|axis| ring.iter().map(|point| point[axis] - at[axis]).sum::<f64>() / ring.len() as f64);
     let now = least_height(at);
@@ -59,8 +60,11 @@ fn better_place(at: Point, size: f64, ring: &[Point]) -> Option<Point> {
     let steps = compass
         .iter()
         .flat_map(|way| [0.08, -0.08, 0.025, -0.025].map(|step| moved(way.map(|x| x * step * size))));
+    let sharpest = |at: Point| fan(at).map(least_sine).fold(SHARP, f64::min);
+    let allowed = sharpest(at);
     let is_compact = |&place: &Point| {
         ring.iter().all(|&other| distance(place, other) <= distance(at, other).max(LONG * size))
+            && sharpest(place) >= allowed
     };
     let (height, best) = steps
         .filter(is_compact)
