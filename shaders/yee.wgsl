@@ -48,6 +48,16 @@ struct Table {
     varies: bool,
 }
 
+// Four cells along z of one member.
+struct Site {
+    cell: vec3u,
+    member: u32,
+    // In a field's buffer.
+    at: u32,
+    // Of coefficients.
+    block: u32,
+}
+
 // A pair of values for the two components that lie across an axis: the next after it, and the last.
 alias Pair = mat2x4f;
 
@@ -91,13 +101,13 @@ fn store(field: u32, axis: u32, at: u32, value: vec4f) {
     }
 }
 
-// The other field's component `of` in the cells that neighbour `here` along an axis.
+// The other field's component `of_axis` in the cells that neighbour `here` along y or z.
 fn neighbour(field: u32, axis: u32, of_axis: u32, at: u32, here: vec4f) -> vec4f {
     if axis == 1u && !IS_SOLID {
         return here;
     }
-    if axis < 2u {
-        return load(1u - field, of_axis, select(at - plan.stride[axis], at + plan.stride[axis], field == H));
+    if axis == 1u {
+        return load(1u - field, of_axis, select(at - plan.stride.y, at + plan.stride.y, field == H));
     }
     if field == H {
         return vec4f(here.yzw, load(E, of_axis, at + 1u).x);
@@ -118,20 +128,20 @@ fn is_in_pml(axis: u32, cell: vec3u) -> bool {
 }
 
 // Where the pair of memories for a cell of the PML lies. A 2-D grid has only one of them.
-fn pml_memories(field: u32, axis: u32, cell: vec3u, member: u32) -> vec2u {
+fn pml_memories(field: u32, axis: u32, site: Site) -> vec2u {
     let layers = plan.layers[axis];
-    let is_past = cell[axis] >= layers.clear.y;
-    let slot = cell - select(vec3u(), vec3u(layers.skipped), (vec3u(axis) == vec3u(0u, 1u, 2u)) & vec3(is_past));
+    let is_past = site.cell[axis] >= layers.clear.y;
+    let slot = site.cell - select(vec3u(), vec3u(layers.skipped), (vec3u(axis) == vec3u(0u, 1u, 2u)) & vec3(is_past));
     let row = (2u * (slot.x * layers.size.x + slot.y) + field) * select(1u, 2u, IS_SOLID);
-    let at = member * plan.memories + layers.first + row * layers.size.y + slot.z;
+    let at = site.member * plan.memories + layers.first + row * layers.size.y + slot.z;
     return vec2u(at, at + select(0u, layers.size.y, IS_SOLID));
 }
 
-fn recall(field: u32, axis: u32, cell: vec3u, member: u32) -> Pair {
-    if !is_in_pml(axis, cell) {
+fn recall(field: u32, axis: u32, site: Site) -> Pair {
+    if !is_in_pml(axis, site.cell) {
         return Pair();
     }
-    let at = pml_memories(field, axis, cell, member);
+    let at = pml_memories(field, axis, site);
     return Pair(memories[at.x], memories[at.y]);
 }
 
@@ -144,12 +154,12 @@ fn profile(field: u32, axis: u32, cell: vec3u, factor: u32) -> vec4f {
 }
 
 // The terms of the curl that come from differences along an axis, with the PML's memories advanced.
-fn stretch(field: u32, axis: u32, cell: vec3u, member: u32, plain: Pair, recalled: Pair) -> Pair {
+fn stretch(field: u32, axis: u32, site: Site, plain: Pair, recalled: Pair) -> Pair {
     var terms = plain;
-    if is_in_pml(axis, cell) {
-        let decay = profile(field, axis, cell, 0u);
-        let uptake = profile(field, axis, cell, 1u);
-        let at = pml_memories(field, axis, cell, member);
+    if is_in_pml(axis, site.cell) {
+        let decay = profile(field, axis, site.cell, 0u);
+        let uptake = profile(field, axis, site.cell, 1u);
+        let at = pml_memories(field, axis, site);
         // The difference of one component across the axis goes to the other, which is the one that owns it.
         if has(field, (axis + 1u) % 3u) {
             let psi = decay * recalled[0] + uptake * plain[1];
@@ -170,61 +180,70 @@ fn number(axis: u32) -> u32 {
     return select(axis / 2u, axis, IS_SOLID);
 }
 
-fn factor(table: Table, axis: u32, block: u32, cell: vec3u) -> vec4f {
-    let row = table.first + select(0u, block + number(axis), table.varies);
-    return bitcast<vec4f>(tables[row * plan.width + cell.z]);
+fn factor(table: Table, axis: u32, site: Site) -> vec4f {
+    let row = table.first + select(0u, site.block + number(axis), table.varies);
+    return bitcast<vec4f>(tables[row * plan.width + site.cell.z]);
 }
 
-fn advanced(field: u32, axis: u32, cell: vec3u, member: u32, block: u32, value: vec4f, curl: vec4f) -> vec4f {
+fn advanced(field: u32, axis: u32, site: Site, value: vec4f, curl: vec4f) -> vec4f {
     if !has(field, axis) {
         return vec4f();
     }
     var drain = vec4f();
     if field == E {
         if TABLES[2].varies {
-            drain = factor(TABLES[2], axis, block, cell) * value;
+            drain = factor(TABLES[2], axis, site) * value;
         }
         let components = select(select(2u, 1u, HAS_TM), 3u, IS_SOLID);
-        let first = ((cell.x * plan.size.y + cell.y) * components + number(axis)) * POLES;
+        let first = ((site.cell.x * plan.size.y + site.cell.y) * components + number(axis)) * POLES;
         for (var pole = 0u; pole < POLES; pole++) {
-            let at = member * plan.memories + plan.poles + (first + pole) * plan.width + cell.z;
+            let at = site.member * plan.memories + plan.poles + (first + pole) * plan.width + site.cell.z;
             let stored = memories[at];
-            let change = factor(TABLES[3u + 2u * pole], axis, block, cell) * value
-                - factor(TABLES[4u + 2u * pole], axis, block, cell) * stored;
+            let change = factor(TABLES[3u + 2u * pole], axis, site) * value
+                - factor(TABLES[4u + 2u * pole], axis, site) * stored;
             memories[at] = stored + change;
             drain += change;
         }
     }
-    return value - drain + factor(TABLES[field], axis, block, cell) * curl;
+    return value - drain + factor(TABLES[field], axis, site) * curl;
 }
 
-// Updates a field in the four cells at `place` in a plane.
-fn advance(field: u32, plane: u32, place: u32, member: u32) {
+fn site_at(plane: u32, place: u32, member: u32) -> Site {
     let cell = vec3u(plane, select(vec2u(0u, place), vec2u(place / plan.size.z, place % plan.size.z), IS_SOLID));
     let at = member * plan.length + plan.first + cell.x * plan.stride.x + cell.y * plan.stride.y + cell.z;
-    // Every row has some of these. They are asked for first, so as not to be waited for on their own.
-    let ends = recall(field, 2u, cell, member);
     let row = cell.x * plan.size.y + cell.y;
-    let block = tables[plan.blocks + row / 4u][row % 4u];
-    let own = mat3x4f(load(field, 0u, at), load(field, 1u, at), load(field, 2u, at));
-    let other = mat3x4f(load(1u - field, 0u, at), load(1u - field, 1u, at), load(1u - field, 2u, at));
-    let along_x = differences(field, 0u, at, other[1], other[2]);
-    let along_y = differences(field, 1u, at, other[2], other[0]);
-    let along_z = differences(field, 2u, at, other[0], other[1]);
+    return Site(cell, member, at, tables[plan.blocks + row / 4u][row % 4u]);
+}
 
-    let z = stretch(field, 2u, cell, member, along_z, ends);
-    let y = stretch(field, 1u, cell, member, along_y, recall(field, 1u, cell, member));
-    let x = stretch(field, 0u, cell, member, along_x, recall(field, 0u, cell, member));
+fn load_all(field: u32, at: u32) -> mat3x4f {
+    return mat3x4f(load(field, 0u, at), load(field, 1u, at), load(field, 2u, at));
+}
+
+// The components that lie across x.
+fn load_across(field: u32, at: u32) -> Pair {
+    return Pair(load(field, 1u, at), load(field, 2u, at));
+}
+
+// Stores and returns a field's new values, from its `own`, the `other` field's, and those of the neighbouring plane.
+fn advance(field: u32, site: Site, own: mat3x4f, other: mat3x4f, beside: Pair) -> mat3x4f {
+    // Every row has some of these. They are asked for first, so as not to be waited for on their own.
+    let ends = recall(field, 2u, site);
+    let along_y = differences(field, 1u, site.at, other[2], other[0]);
+    let along_z = differences(field, 2u, site.at, other[0], other[1]);
+    let z = stretch(field, 2u, site, along_z, ends);
+    let y = stretch(field, 1u, site, along_y, recall(field, 1u, site));
+    let x = stretch(field, 0u, site, Pair(other[1], other[2]) - beside, recall(field, 0u, site));
     let values = mat3x4f(
-        advanced(field, 0u, cell, member, block, own[0], y[0] - z[1]),
-        advanced(field, 1u, cell, member, block, own[1], z[0] - x[1]),
-        advanced(field, 2u, cell, member, block, own[2], x[0] - y[1]),
+        advanced(field, 0u, site, own[0], y[0] - z[1]),
+        advanced(field, 1u, site, own[1], z[0] - x[1]),
+        advanced(field, 2u, site, own[2], x[0] - y[1]),
     );
-    store(field, 0u, at, values[0]);
-    store(field, 1u, at, values[1]);
-    store(field, 2u, at, values[2]);
+    store(field, 0u, site.at, values[0]);
+    store(field, 1u, site.at, values[1]);
+    store(field, 2u, site.at, values[2]);
     // A value of H that is not finite spoils its neighbours in E in the same step.
     if field == E && is_wild(dot(values * vec3f(0.0625), vec4f(1.0))) {
         atomicMin(&alarm, turn);
     }
+    return values;
 }

@@ -192,7 +192,12 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(grid: &Grid, size: [usize; 3], halo: usize) -> Result<Self> {
-        let row = size[2].next_multiple_of(LINE) + LINE;
+        Self::with_gap(grid, size, halo, LINE)
+    }
+
+    /// With a `gap` of 0, a row whose length is whole lines runs straight on into the next.
+    pub fn with_gap(grid: &Grid, size: [usize; 3], halo: usize, gap: usize) -> Result<Self> {
+        let row = size[2].next_multiple_of(LINE) + gap;
         let plane = row * if grid.dimensions() == 3 { size[1] + halo } else { 1 };
         let first = (halo + 1) * plane;
         let length = 2 * first + size[0] * plane;

@@ -4,13 +4,14 @@
 //! place. Each thread has a run of planes. It leaves the E of its first, which the thread before still reads, until
 //! all have finished.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::coefficients::Table;
+use super::shared::Shared;
 use super::{Field, Maxwell, Mode};
 use crate::runtime::simd::{Kernel, Lanes};
 use crate::waves::cores::Cores;
+use crate::waves::floats::LINE;
 
 /// Floats of one component in a band of rows. Two planes of such bands fit a core's share of the caches.
 const BAND: usize = 32768;
@@ -63,56 +64,6 @@ pub fn step(scheme: &Maxwell, buffers: &mut [&mut [f32]], cores: Cores) -> bool 
     let runs = starts().map(|start| (start..planes.min(start + share), false)).collect();
     let seams: Vec<_> = starts().skip(1).map(|start| (start..start + 1, true)).collect();
     cores.all(runs, run) & (seams.is_empty() || cores.all(seams, run))
-}
-
-/// A buffer whose rows are lent to several threads.
-struct Shared<'a> {
-    start: *mut f32,
-    length: usize,
-    borrow: PhantomData<&'a mut [f32]>,
-}
-
-// SAFETY: the floats are reached only through `read` and `write`, whose callers keep threads apart.
-unsafe impl Sync for Shared<'_> {}
-
-impl<'a> Shared<'a> {
-    fn new(buffer: &'a mut [f32]) -> Self {
-        Self { start: buffer.as_mut_ptr(), length: buffer.len(), borrow: PhantomData }
-    }
-
-    #[inline(always)]
-    fn vectors<S: Lanes>(&self, first: usize, count: usize) -> *mut [S::f32s] {
-        const { assert!(align_of::<S::f32s>() == align_of::<f32>()) };
-        assert!(first + count * S::COUNT <= self.length);
-        std::ptr::slice_from_raw_parts_mut(self.start.wrapping_add(first).cast(), count)
-    }
-
-    /// Asks for the cache line of a float that will be needed soon, or of one past the end, which does no harm.
-    #[inline(always)]
-    fn prefetch(&self, index: usize) {
-        let _address = self.start.wrapping_add(index);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 core has the instruction, and it cannot fault.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
-        }
-    }
-
-    /// # Safety
-    /// Nothing may write these floats while the result lives.
-    #[inline(always)]
-    unsafe fn read<S: Lanes>(&self, first: usize, count: usize) -> &'a [S::f32s] {
-        // SAFETY: they are within the buffer and aligned, and the caller promises the rest.
-        unsafe { &*self.vectors::<S>(first, count) }
-    }
-
-    /// # Safety
-    /// Nothing else may use these floats while the result lives.
-    #[inline(always)]
-    unsafe fn write<S: Lanes>(&self, first: usize, count: usize) -> &'a mut [S::f32s] {
-        // SAFETY: as for `read`.
-        unsafe { &mut *self.vectors::<S>(first, count) }
-    }
 }
 
 struct Sweep<'a> {
@@ -314,7 +265,7 @@ impl<'a, S: Lanes> Worker<'a, S> {
             let (decay, uptake) = (&S::as_simd_f32s(decay).0[..count], &S::as_simd_f32s(uptake).0[..count]);
             let first = layers.memory(place, field, term.memory);
             let memories = self.memories(first, layers.size[2] / S::COUNT);
-            for line in [0, 16] {
+            for line in [0, LINE] {
                 self.buffers[self.buffers.len() - 1].prefetch(first + 4 * AHEAD * layers.size[2] + line);
             }
             let [start, skipped] = [layers.gap[0] / S::COUNT, layers.gap[1] / S::COUNT];

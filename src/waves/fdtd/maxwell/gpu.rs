@@ -1,4 +1,4 @@
-//! A step on the GPU: two passes, whichever way the work is cut.
+//! A step on the GPU: a pass for each field, or on a large grid a sweep of both and a pass for what that leaves.
 
 use std::fmt::Write;
 
@@ -11,6 +11,12 @@ use crate::runtime::gpu::{Buffer, Gpu, grid};
 use crate::waves::scheme::{Pass, Resident, Slot};
 
 const THREADS: usize = 256;
+/// A 3-D sweep leaves a row of each chunk, so it takes larger workgroups where the device has them.
+const THREADS_IN_3D: u32 = 1024;
+/// The planes that one workgroup sweeps.
+const MARCH: usize = 16;
+/// A sweep has few workgroups, and with fewer cells than this they do not fill a large GPU.
+pub const CELLS_FOR_A_SWEEP: usize = 1 << 24;
 
 /// `Plan` in yee.wgsl, where the fields are described.
 #[repr(C)]
@@ -48,10 +54,13 @@ pub struct Yee {
     header: String,
     tables: Buffer,
     buffers: usize,
+    /// The threads of a sweep's workgroup, and so its share of a plane.
+    chunk: usize,
+    cells_for_a_sweep: usize,
 }
 
 impl Yee {
-    pub fn new(runtime: &Runtime, gpu: &std::sync::Arc<Gpu>, scheme: &Maxwell) -> Result<Self> {
+    pub fn new(runtime: &Runtime, gpu: &Gpu, scheme: &Maxwell) -> Result<Self> {
         let (rows, coefficients) = (&scheme.rows, &scheme.coefficients);
         let quads = |floats: usize| floats.div_ceil(4) as u32;
         // What is not a coefficient follows them in their buffer, since there is no binding to spare.
@@ -93,18 +102,20 @@ impl Yee {
             reach: if scheme.mode == Mode::ThreeD { quads(rows.size[2]) } else { 1 },
             layers,
         };
-        Ok(Self { plan, header: header(scheme), tables, buffers: buffers.len() })
+        let most =
+            gpu.limits.max_compute_invocations_per_workgroup.min(gpu.limits.max_compute_workgroup_size_x);
+        let chunk = if scheme.mode == Mode::ThreeD { THREADS_IN_3D.min(most) as usize } else { THREADS };
+        let cells_for_a_sweep = scheme.cells_for_a_sweep;
+        Ok(Self { plan, header: header(scheme), tables, buffers: buffers.len(), chunk, cells_for_a_sweep })
     }
 
-    fn pass(&self, body: &str, plan: Plan, threads: usize, groups: usize, members: usize) -> Pass {
-        let [x, y, _] = grid(groups);
+    /// `main` follows the common part of the shader, and takes so many threads for each member.
+    fn pass(&self, main: &str, plan: Plan, threads: usize, [jobs, members]: [usize; 2]) -> Pass {
+        let [x, y, _] = grid(jobs.div_ceil(threads));
+        let (header, chunk) = (&self.header, self.chunk);
         let common = include_str!("../../../../shaders/yee.wgsl");
-        let (chunk, tile) = (256 * 4, "");
         Pass {
-            source: format!(
-                "{}const THREADS = {threads}u;\nconst CHUNK = {chunk}u;\n{tile}{common}{body}",
-                self.header
-            ),
+            source: format!("{header}const THREADS = {threads}u;\nconst CHUNK = {chunk}u;\n{common}{main}"),
             uniform: bytemuck::bytes_of(&plan).to_vec(),
             inputs: vec![Slot::Fixed(self.tables.clone())],
             outputs: [Slot::Alarm].into_iter().chain((0..self.buffers).map(Slot::State)).collect(),
@@ -151,33 +162,25 @@ unsafe impl Resident for Yee {
         }
         let [planes, rows, quads] = self.plan.size.map(|size| size as usize);
         let (plane, reach) = (rows * quads, self.plan.reach as usize);
-        let each = |field: Field, plan: Plan, cells: usize| {
-            let body = format!(
-                "const FIELD = {}u;\n{}",
-                field as u32,
-                include_str!("../../../../shaders/yee_pass.wgsl")
-            );
-            let threads = THREADS;
-            self.pass(&body, plan, threads, cells.div_ceil(threads), members)
+        let plain = |field: Field, plan: Plan, jobs: usize| {
+            let main = include_str!("../../../../shaders/yee_pass.wgsl");
+            self.pass(&format!("const FIELD = {}u;\n{main}", field as u32), plan, THREADS, [jobs, members])
         };
-        let march = 1;
-        if march == 1 {
+        // What a sweep leaves costs almost as much as it saves once that is a fifth of each chunk.
+        let is_worth_a_sweep = 4 * planes * plane * members >= self.cells_for_a_sweep
+            && plane >= self.chunk
+            && 5 * reach <= self.chunk;
+        if !is_worth_a_sweep {
             return Ok([Field::Magnetic, Field::Electric]
-                .map(|field| each(field, self.plan, planes * plane))
+                .map(|field| plain(field, self.plan, planes * plane))
                 .into());
         }
-        let threads = 256;
-        let plan = Plan { march: march as u32, ..self.plan };
-        let (runs, chunks) = (planes.div_ceil(march), plane.div_ceil(threads * 4));
+        let plan = Plan { march: MARCH as u32, ..self.plan };
+        let (runs, chunks) = (planes.div_ceil(MARCH), plane.div_ceil(self.chunk));
+        let sweep = include_str!("../../../../shaders/yee_sweep.wgsl");
         Ok(vec![
-            self.pass(
-                include_str!("../../../../shaders/yee_sweep.wgsl"),
-                plan,
-                threads,
-                runs * chunks,
-                members,
-            ),
-            each(Field::Electric, plan, runs * (plane + (march - 1) * chunks * reach)),
+            self.pass(sweep, plan, self.chunk, [runs * chunks * self.chunk, members]),
+            plain(Field::Electric, plan, runs * (plane + (MARCH - 1) * chunks * reach)),
         ])
     }
 }

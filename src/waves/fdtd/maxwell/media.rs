@@ -1,5 +1,7 @@
 //! The materials of a model's cells.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::Options;
@@ -26,14 +28,21 @@ pub struct Pole {
     pub tau: Material,
 }
 
-/// The extremes of `eps_r mu_r`, the square of the refractive index.
+/// The least and the greatest `eps_r mu_r`, the square of the refractive index, among some cells.
 #[derive(Clone, Copy)]
-pub struct Extremes {
-    pub least: f64,
-    /// The least on each face of the model.
-    pub least_on_faces: [[f64; 2]; 3],
-    /// The greatest with its cell, at high frequencies and at low ones.
-    pub greatest: [(f64, [usize; 3]); 2],
+pub struct Span {
+    pub least: f32,
+    pub most: f32,
+    /// A cell that has the greatest.
+    pub slowest: [usize; 3],
+}
+
+impl Span {
+    const EMPTY: Self = Self { least: f32::INFINITY, most: 0.0, slowest: [0; 3] };
+
+    fn join(self, other: Self) -> Self {
+        Self { least: self.least.min(other.least), ..if other.most > self.most { other } else { self } }
+    }
 }
 
 impl Media {
@@ -85,63 +94,48 @@ impl Media {
         originals
     }
 
-    pub fn extremes(&self, grid: &Grid) -> Extremes {
-        let [nx, ny, nz] = grid.shape;
-        let of_row = |row: usize| {
-            let (i, j) = (row / ny, row % ny);
-            let mut values = vec![0.0; nz];
-            let mut least = [0.0; 3];
-            let greatest = [false, true].map(|is_static| {
-                values.fill(0.0);
-                combine(&mut values, self.eps_r.row(i, j), |_, eps| eps);
-                for pole in self.poles.iter().filter(|_| is_static) {
-                    combine(&mut values, pole.delta.row(i, j), |eps, delta| eps + delta);
-                }
-                combine(&mut values, self.mu_r.row(i, j), |eps, mu| eps * mu);
-                if !is_static {
-                    least = [values.iter().copied().fold(f32::INFINITY, f32::min), values[0], values[nz - 1]];
-                }
-                let most = values.iter().copied().fold(0.0, f32::max);
-                (f64::from(most), [i, j, values.iter().position(|&value| value == most).unwrap_or(0)])
-            });
-            (least.map(f64::from), greatest)
-        };
-        let is_original = |row: usize| self.originals[row] as usize == row;
-        let rows: Vec<_> =
-            (0..nx * ny).into_par_iter().map(|row| is_original(row).then(|| of_row(row))).collect();
-        let mut all = Extremes {
-            least: f64::INFINITY,
-            least_on_faces: [[f64::INFINITY; 2]; 3],
-            greatest: [(0.0, [0; 3]); 2],
-        };
-        for (row, &original) in self.originals.iter().enumerate() {
-            let Some(([least, first, last], greatest)) = rows[original as usize] else { continue };
-            all.least = all.least.min(least);
-            let on_face = |is_on: bool| if is_on { least } else { f64::INFINITY };
-            let (i, j) = (row / ny, row % ny);
-            let faces =
-                [[i == 0, i == nx - 1].map(on_face), [j == 0, j == ny - 1].map(on_face), [first, last]];
-            for (kept, found) in all.least_on_faces.as_flattened_mut().iter_mut().zip(faces.as_flattened()) {
-                *kept = kept.min(*found);
-            }
-            for (kept, found) in
-                all.greatest.iter_mut().zip(greatest).filter(|(kept, found)| found.0 > kept.0)
-            {
-                *kept = found;
-            }
-        }
-        all
+    /// Over the whole model, at a frequency that may be 0 or infinite.
+    pub fn span(&self, grid: &Grid, frequency: f64) -> Span {
+        let [_, ny, nz] = grid.shape;
+        let rows = self.originals.par_iter().enumerate().filter(|&(row, &original)| original as usize == row);
+        let spans = rows.map(|(row, _)| self.span_along([row / ny, row % ny], 0..nz, frequency));
+        spans.reduce(|| Span::EMPTY, Span::join)
     }
 
-    /// The real part of `eps_r mu_r` in one of the model's cells.
-    pub fn index_squared(&self, [i, j, k]: [usize; 3], frequency: f64) -> f64 {
-        let value = |material: &Material| {
-            let row = material.row(i, j);
-            f64::from(row[k.min(row.len() - 1)])
+    /// Over one of the model's faces: side 0 or 1 of an axis.
+    pub fn span_on_face(&self, grid: &Grid, axis: usize, side: usize, frequency: f64) -> Span {
+        let mut cells = grid.shape.map(|length| 0..length);
+        let end = side * (grid.shape[axis] - 1);
+        cells[axis] = end..end + 1;
+        let [along_x, along_y, along_z] = cells;
+        let of_plane = |i| {
+            let rows = along_y.clone().map(|j| self.span_along([i, j], along_z.clone(), frequency));
+            rows.fold(Span::EMPTY, Span::join)
         };
-        let omega = std::f64::consts::TAU * frequency;
-        let relaxed = |pole: &Pole| value(&pole.delta) / (1.0 + (omega * value(&pole.tau)).powi(2));
-        (value(&self.eps_r) + self.poles.iter().map(relaxed).sum::<f64>()) * value(&self.mu_r)
+        along_x.into_par_iter().map(of_plane).reduce(|| Span::EMPTY, Span::join)
+    }
+
+    /// Over part of a row. Only the real part of the permittivity counts.
+    pub fn span_along(&self, [i, j]: [usize; 2], cells: Range<usize>, frequency: f64) -> Span {
+        let part = |material| match Material::row(material, i, j) {
+            one @ [_] => one,
+            row => &row[cells.clone()],
+        };
+        let mut values = vec![0.0; cells.len()];
+        combine(&mut values, part(&self.eps_r), |_, eps| eps);
+        let omega = (std::f64::consts::TAU * frequency) as f32;
+        for pole in self.poles.iter().filter(|_| omega.is_finite()) {
+            let mut added = vec![0.0; cells.len()];
+            combine(&mut added, part(&pole.tau), |_, tau| 1.0 + (omega * tau).powi(2));
+            combine(&mut added, part(&pole.delta), |lag, delta| delta / lag);
+            combine(&mut values, &added, |eps, added| eps + added);
+        }
+        combine(&mut values, part(&self.mu_r), |eps, mu| eps * mu);
+        // Positive floats are ordered as their bits are, which compare a vector at a time.
+        let bits = || values.iter().map(|value| value.to_bits());
+        let [least, most] = [bits().fold(u32::MAX, u32::min), bits().fold(0, u32::max)];
+        let slowest = [i, j, cells.start + bits().position(|value| value == most).unwrap_or(0)];
+        Span { least: f32::from_bits(least), most: f32::from_bits(most), slowest }
     }
 }
 

@@ -21,6 +21,9 @@ mod gpu;
 mod media;
 mod pml;
 mod ring;
+mod shared;
+#[cfg(test)]
+mod tests;
 
 use std::f64::consts::PI;
 use std::str::FromStr;
@@ -132,6 +135,7 @@ pub struct Maxwell {
     coefficients: Coefficients,
     layers: [Layers; 3],
     updates: [Vec<cpu::Update>; 2],
+    cells_for_a_sweep: usize,
 }
 
 impl Maxwell {
@@ -144,27 +148,23 @@ impl Maxwell {
         };
         let (fields, electric) = (mode.components().len(), mode.axes(Field::Electric).len());
         grid.check_room(runtime, (fields + electric * options.debye.len()) as f64)?;
-        let rows = Rows::new(&grid, grid.padded(), 1)?;
+        // H reads past a row's end only E on the next row's wall, and E reads before its start only with no gain.
+        let rows = Rows::with_gap(&grid, grid.padded(), 1, 0)?;
         let media = Media::new(runtime, &grid, eps_r, options)?;
-        let extremes = runtime.parallel(|| Ok(media.extremes(&grid)))?;
+        let span = |frequency| runtime.parallel(|| Ok(media.span(&grid, frequency)));
+        let instant = span(f64::INFINITY)?;
+        let relaxed = if media.poles.is_empty() { instant } else { span(0.0)? };
 
         let spacing = grid.spacing.map(|step| step * metres_in(grid.unit()).unwrap_or(1.0));
         let steps = || grid.used_axes().iter().map(|&axis| spacing[axis]);
-        let speed = |index_squared: f64| LIGHT_SPEED / index_squared.sqrt();
         // With eps_r and 1 / mu_r averaged, both energies are sums over cells, so no mode of the grid is
         // faster than the fastest cell's own.
-        let max_dt = 1.0 / (speed(extremes.least) * steps().map(|step| step.powi(-2)).sum::<f64>().sqrt());
+        let max_dt = 1.0 / (speed(instant.least) * steps().map(|step| step.powi(-2)).sum::<f64>().sqrt());
         let dt = choose_step(options.dt, max_dt, 0.99 * max_dt)?;
 
-        let mut end = 0;
-        let layers = [0, 1, 2].map(|axis| {
-            let courant = extremes.least_on_faces[axis].map(|least| speed(least) * dt / spacing[axis]);
-            let layers = Layers::new(&grid, axis, courant, end);
-            end = layers.end();
-            layers
-        });
+        let layers = runtime.parallel(|| Ok(pml::around(&grid, &media, spacing, [dt, max_dt])))?;
         let [nx, ny, nz] = grid.padded();
-        let memories = end + nx * ny * nz.next_multiple_of(LINE) * electric * media.poles.len();
+        let memories = layers[2].end() + nx * ny * nz.next_multiple_of(LINE) * electric * media.poles.len();
         let mut buffers = vec![rows.length; fields];
         buffers.push(memories.max(LINE));
         let check_room = |coefficients: usize| {
@@ -203,7 +203,8 @@ impl Maxwell {
             updates: [Field::Magnetic, Field::Electric].map(|field| cpu::updates(mode, field, scales)),
             eps_r: eps_r.clone().with_axes(grid.axes.clone())?,
             pec: options.pec.clone().with_axes(grid.axes[..options.pec.shape().len()].to_vec())?,
-            slowest: extremes.greatest.map(|(_, cell)| cell),
+            slowest: [instant.slowest, relaxed.slowest],
+            cells_for_a_sweep: gpu::CELLS_FOR_A_SWEEP,
             outline,
             grid,
             rows,
@@ -250,6 +251,11 @@ impl Maxwell {
         let (all, row) = (&self.coefficients, i * self.rows.size[1] + j);
         all.values[all.start(all.gain[field as usize], row, self.mode.number(axis)) + k].into()
     }
+}
+
+/// Of waves in a material with this `eps_r mu_r`.
+fn speed(index_squared: f32) -> f64 {
+    LIGHT_SPEED / f64::from(index_squared).sqrt()
 }
 
 fn title(mode: Mode, poles: usize) -> String {
@@ -322,8 +328,8 @@ impl Scheme for Maxwell {
     }
 
     fn resolution(&self, frequency: f64) -> Resolution {
-        let index_squared = self.slowest.map(|cell| self.media.index_squared(cell, frequency));
-        let speed = LIGHT_SPEED / index_squared[0].max(index_squared[1]).sqrt();
+        let speed_in = |[i, j, k]: [usize; 3]| speed(self.media.span_along([i, j], k..k + 1, frequency).most);
+        let speed = speed_in(self.slowest[0]).min(speed_in(self.slowest[1]));
         let step = self.grid.used_axes().iter().map(|&axis| self.spacing[axis]).fold(0.0, f64::max);
         let (cells, courant) = (speed / frequency / step, speed * self.outline.dt / step);
         // Along the coarsest axis, sin(k d / 2) = sin(w dt / 2) / courant.

@@ -4,17 +4,18 @@
 //! psi = decay psi + uptake D,   decay = exp(-(sigma + alpha) dt),   uptake = (decay - 1) sigma / (sigma + alpha)
 //! ```
 
-use super::Field;
+use super::media::Media;
+use super::{Field, speed};
 use crate::waves::fdtd::Grid;
 use crate::waves::floats::LINE;
 
-/// `sigma` grows as this power of the depth.
-const GRADING: i32 = 4;
-/// `sigma` at the wall, in cells a second at the speed of the fastest wave that meets the face.
-const STRENGTH: f64 = 3.6;
-/// `alpha` at the model's face, in crossings of the grid a second. It lets static fields settle, which would
-/// otherwise creep, and is too small to spare any wave that the grid could be meant for.
-const SHIFT: f64 = 0.05;
+// Each is a greatest value, in cells a second at the speed of the waves that meet the face, and a power.
+// They were fitted together for the least echo from ten cells, over wavelengths of 15 to 1500 cells.
+/// It grows with the depth.
+const SIGMA: (f64, f64) = (2.2, 2.2);
+/// It falls with the depth, so every frequency meets first a real stretch, which damps a nearby source's
+/// evanescent field, and then a loss.
+const ALPHA: (f64, f64) = (0.09, 3.6);
 
 /// The layers at both ends of one axis, whose `psi` are stored as if the cells between them were cut out.
 pub struct Layers {
@@ -30,9 +31,30 @@ pub struct Layers {
     pub profiles: Vec<f32>,
 }
 
+/// The layers of each axis, one after another in the buffer of memories. `spacing` is in metres.
+pub fn around(grid: &Grid, media: &Media, spacing: [f64; 3], [dt, max_dt]: [f64; 2]) -> [Layers; 3] {
+    // The shortest waves echo most, so dispersive materials are taken at about the top of the grid's band.
+    let frequency = 1.0 / (30.0 * max_dt);
+    let mut first = 0;
+    [0, 1, 2].map(|axis| {
+        let courant = |side: usize| {
+            if grid.pml[axis][side] == 0 {
+                return 0.0;
+            }
+            let span = media.span_on_face(grid, axis, side, frequency);
+            // One profile serves the whole face. Made for its fastest waves alone, it would be steep for the slowest.
+            let eased = (speed(span.most) / speed(span.least)).powf(0.25).max(0.6);
+            eased * speed(span.least) * dt / spacing[axis]
+        };
+        let layers = Layers::new(grid, axis, [0, 1].map(courant), first);
+        first = layers.end();
+        layers
+    })
+}
+
 impl Layers {
     /// `courant` is the cells that a wave at each face crosses in a step.
-    pub fn new(grid: &Grid, axis: usize, courant: [f64; 2], first: usize) -> Self {
+    fn new(grid: &Grid, axis: usize, courant: [f64; 2], first: usize) -> Self {
         let (mut size, [before, after]) = (grid.padded(), grid.pml[axis]);
         let cells = size[axis];
         size[2] = size[2].next_multiple_of(LINE);
@@ -41,18 +63,16 @@ impl Layers {
         let end = if after == 0 { size[axis] } else { ((cells - after) / grain * grain).max(start) };
         size[axis] -= end - start;
 
-        let extent = |&other: &usize| grid.padded()[other] as f64 * grid.spacing[other];
-        let crossing = grid.used_axes().iter().map(extent).fold(0.0, f64::max) / grid.spacing[axis];
         let factors = |place: f64| {
             let depths = [(before as f64 - place, before), (place - (cells - after) as f64, after)];
             let Some(side) = depths.iter().position(|&(depth, _)| depth > 0.0 && place < cells as f64) else {
                 return [0.0; 2];
             };
             let depth = depths[side].0 / depths[side].1 as f64;
-            let sigma = STRENGTH * courant[side] * depth.powi(GRADING);
-            let alpha = SHIFT * courant[side] / crossing * (1.0 - depth);
+            let sigma = courant[side] * SIGMA.0 * depth.powf(SIGMA.1);
+            let alpha = courant[side] * ALPHA.0 * (1.0 - depth).powf(ALPHA.1);
             let decay = (-sigma - alpha).exp();
-            [decay, (decay - 1.0) * sigma / (sigma + alpha)]
+            [decay, (decay - 1.0) * sigma / (sigma + alpha).max(f64::MIN_POSITIVE)]
         };
         let profile = |(offset, factor): (f64, usize)| {
             (0..cells.next_multiple_of(LINE)).map(move |cell| factors(cell as f64 + offset)[factor] as f32)
