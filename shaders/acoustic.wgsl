@@ -87,62 +87,94 @@ fn factor(axis: u32, number: u32, cell: u32) -> vec4f {
 }
 
 // One axis's term of the operator. `at` is the cell's place in the materials.
-fn along(axis: u32, u: Line, cell: vec3u, at: u32, member: u32) -> vec4f {
-    var term: Term;
+fn term_of(axis: u32, u: Line, at: u32) -> Term {
     if HAS_DENSITY {
-        term = term_with_density(u, roots_at(axis, at));
-    } else {
-        term = plain_term(u);
+        return term_with_density(u, roots_at(axis, at));
     }
-    let place = cell[axis];
-    if place >= CLEAR_FROM[axis] && place < CLEAR_TO[axis] {
-        return term.value;
-    }
+    return plain_term(u);
+}
+
+// Where a cell's memory along an axis begins, and how far apart its three parts are.
+fn place_of_memory(axis: u32, cell: vec3u, member: u32) -> vec2u {
     let is_cut = vec3u(axis) == vec3u(0, 1, 2);
     let slot = cell - select(vec3u(), SKIPPED, is_cut & (cell >= SKIPPED_FROM));
     let extent = select(vec3u(SIZE.xy, MEMORY_ROW), KEPT, is_cut);
-    let kept = member * MEMORY_LENGTH + MEMORY_START[axis] + (slot.x * extent.y + slot.y) * 3 * extent.z + slot.z;
-    let before = factor(axis, 0, place) * memory[kept] + factor(axis, 1, place) * term.entering;
-    let after = factor(axis, 2, place) * memory[kept + extent.z] + factor(axis, 3, place) * (term.entering + term.value);
-    let stretched = term.value + (after - before);
-    let within = factor(axis, 4, place) * memory[kept + 2 * extent.z] + factor(axis, 5, place) * stretched;
-    memory[kept] = before;
-    memory[kept + extent.z] = after;
-    memory[kept + 2 * extent.z] = within;
-    return stretched + within;
+    return vec2u(member * MEMORY_LENGTH + MEMORY_START[axis] + (slot.x * extent.y + slot.y) * 3 * extent.z + slot.z, extent.z);
 }
+
+fn recall(place: vec2u) -> array<vec4f, 3> {
+    return array(memory[place.x], memory[place.x + place.y], memory[place.x + 2 * place.y]);
+}
+
+// Advances a cell's memory along an axis, and gives what the PML adds to that axis's term.
+fn absorb(axis: u32, term: Term, cell: u32, place: vec2u, kept: array<vec4f, 3>) -> vec4f {
+    let before = factor(axis, 0, cell) * kept[0] + factor(axis, 1, cell) * term.entering;
+    let after = factor(axis, 2, cell) * kept[1] + factor(axis, 3, cell) * (term.entering + term.value);
+    let within = factor(axis, 4, cell) * kept[2] + factor(axis, 5, cell) * (term.value + (after - before));
+    memory[place.x] = before;
+    memory[place.x + place.y] = after;
+    memory[place.x + 2 * place.y] = within;
+    return WEIGHT[axis] * (after - before + within);
+}
+
+const TURNED = 8u;
 
 @compute @workgroup_size(GROUP.x, GROUP.y, GROUP.z)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
-    const GROUPS_A_ROW = (SIZE.z + GROUP.x - 1) / GROUP.x;
-    var cell = vec3u(
+    const GROUPS_A_ROW = (TO.z - FROM.z - GAP.z + GROUP.x - 1) / GROUP.x;
+    var cell = FROM + vec3u(
         (group.y * GROUP.z + thread.z) * RUN,
         group.x / GROUPS_A_ROW * GROUP.y + thread.y,
-        group.x % GROUPS_A_ROW * GROUP.x + thread.x,
+        (group.x % GROUPS_A_ROW * GROUP.x + thread.x + TURNED) % (GROUPS_A_ROW * GROUP.x),
     );
-    if any(cell >= SIZE) {
+    cell += select(vec3u(), GAP, cell >= GAP_FROM);
+    if any(cell >= TO) {
         return;
     }
     let member = group.z;
     var shared_at = FIRST + dot(cell, STRIDE);
     var x = line_at(member * LENGTH + shared_at - STRIDE.x, STRIDE.x);
     var is_finite = true;
-    for (let end = min(cell.x + RUN, SIZE.x); cell.x < end; cell.x++) {
+    for (let end = min(cell.x + RUN, TO.x); cell.x < end; cell.x++) {
         let at = member * LENGTH + shared_at;
         x = Line(x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], vec4f());
         x[4 + RADIUS] = now[at + RADIUS * STRIDE.x];
-        let coasting = x[4] + (x[4] - next[at]);
+        let old = next[at];
         let modulus = stiffness[shared_at];
-        let z = line_within(now[at - 1], x[4], now[at + 1]);
-        var sum = vec4f();
+        // Memory is asked for with the rest, or a thread in the PML would wait twice. One in a corner still does.
+        let absorbs = (ABSORBS != vec3u()) & ((cell < CLEAR_FROM) | (cell >= CLEAR_TO));
+        var place: vec2u;
+        var kept: array<vec4f, 3>;
+        if any(absorbs) {
+            place = select(place_of_memory(0, cell, member), place_of_memory(1, cell, member), absorbs.y);
+            place = select(place, place_of_memory(2, cell, member), absorbs.z);
+            kept = recall(place);
+        }
+        let z = term_of(2, line_within(now[at - 1], x[4], now[at + 1]), shared_at);
+        var sum = z.value + WEIGHT[0] * term_of(0, x, shared_at).value;
         if IS_3D {
             var y = line_at(at, STRIDE.y);
             y[4] = x[4];
-            sum = WEIGHT[1] * along(1, y, cell, shared_at, member);
+            sum += WEIGHT[1] * term_of(1, y, shared_at).value;
         }
-        sum += along(2, z, cell, shared_at, member);
-        sum += WEIGHT[0] * along(0, x, cell, shared_at, member);
-        let result = coasting + modulus * sum;
+        if absorbs.z {
+            sum += absorb(2, z, cell.z, place, kept);
+        }
+        if IS_3D && absorbs.y {
+            if absorbs.z {
+                place = place_of_memory(1, cell, member);
+                kept = recall(place);
+            }
+            sum += absorb(1, term_of(1, line_at(at, STRIDE.y), shared_at), cell.y, place, kept);
+        }
+        if absorbs.x {
+            if absorbs.y || absorbs.z {
+                place = place_of_memory(0, cell, member);
+                kept = recall(place);
+            }
+            sum += absorb(0, term_of(0, x, shared_at), cell.x, place, kept);
+        }
+        let result = x[4] + (x[4] - old) + modulus * sum;
         next[at] = result;
         if HAS_FREE_SURFACE && cell.z == 0 {
             next[at - 1] = vec4f(0, -result.wzy);

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::screen::{Picture, Screen};
-use super::{Runtime, lock};
+use super::{Runtime, lock, units};
 use crate::error::Result;
 
 pub trait Reporter: Send + Sync {
@@ -50,6 +50,17 @@ pub struct Timing {
     pub elapsed: Duration,
     /// Empty for work that only the CPU can do.
     pub devices: Vec<DeviceShare>,
+}
+
+impl Timing {
+    /// As in "40% on one device and 60% on another".
+    pub fn places(&self) -> String {
+        let place = |device: &DeviceShare| match self.devices.len() {
+            1 => format!("on {}", device.device),
+            _ => format!("{}% on {}", units::rounded(100.0 * device.share, 3), device.device),
+        };
+        self.devices.iter().map(place).collect::<Vec<_>>().join(" and ")
+    }
 }
 
 /// One device's part in divided work.

@@ -12,6 +12,7 @@ pub mod scheme;
 mod simulation;
 mod stepper;
 mod summary;
+pub mod survey;
 mod wavelets;
 
 pub use rig::Source;

@@ -73,6 +73,15 @@ impl Source {
         Ok(Self { wavelets, band: None, drive, positions, feeds: feeds.collect(), plane_wave: None })
     }
 
+    pub fn warn_if_silent(&self, runtime: &Runtime) {
+        if self.feeds.iter().all(|feed| feed.tap.weight == 0.0) && runtime.is_news("a silent source") {
+            runtime.warn(format!(
+                "the source at {} emits nothing, as the field is held at zero there; move it off the surface or conductor",
+                shown(&self.positions[0])
+            ));
+        }
+    }
+
     /// With the band of its wavelets measured.
     pub fn measured(self) -> Self {
         Self { band: self.wavelets.band(), ..self }

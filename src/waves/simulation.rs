@@ -9,7 +9,7 @@ use num_complex::Complex64;
 
 use super::records::{self, Station};
 use super::rig::{Monitor, Receiver, Rig, Source};
-use super::scheme::{Drive, Outline, Scheme, check_memory, shown};
+use super::scheme::{Drive, Outline, Scheme, check_memory};
 use super::stepper::{Checkpoint, Place, Stepper, step_seconds_on};
 use super::summary::{self, hertz};
 use super::wavelets::Wavelets;
@@ -126,12 +126,7 @@ impl Simulation {
         wavelets: Wavelets,
     ) -> Result<()> {
         let source = Source::at_points(runtime, &*self.scheme, component, positions, wavelets)?;
-        if source.feeds.iter().all(|feed| feed.tap.weight == 0.0) {
-            runtime.warn(format!(
-                "the source at {} emits nothing, as the field is held at zero there; move it off the surface or conductor",
-                shown(&source.positions[0])
-            ));
-        }
+        source.warn_if_silent(runtime);
         self.add_source(runtime, source);
         Ok(())
     }
@@ -212,7 +207,7 @@ impl Simulation {
         let progress = is_long.then(|| runtime.progress("simulating", steps as u64));
         array::profiled(runtime, name, gpu.as_ref(), || {
             stepper.advance(runtime, steps, &|steps| {
-                progress.iter().for_each(|progress| progress.advance(steps as u64));
+                progress.iter().for_each(|progress| progress.advance(steps.len() as u64));
                 Ok(())
             })?;
             if stepper.unchecked() >= STEPS_BEFORE_A_CHECK { stepper.check(runtime) } else { Ok(()) }

@@ -71,6 +71,10 @@ impl Wavelets {
         self.values.len() / self.count
     }
 
+    pub fn row(&self, row: usize) -> Self {
+        Self { values: self.values[row * self.count..][..self.count].into(), ..*self }
+    }
+
     pub fn end(&self) -> f64 {
         self.start + (self.count - 1) as f64 * self.interval
     }

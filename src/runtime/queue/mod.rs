@@ -1,6 +1,7 @@
 //! One queue of pieces of work, prepared ahead on the CPU and drawn by every device.
 
 mod balance;
+pub mod race;
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -29,6 +29,7 @@ mod scripts;
 mod signal;
 mod simulations;
 mod spatial;
+mod surveys;
 mod synthetic;
 mod traces;
 mod velocity;
@@ -48,6 +49,7 @@ pub const TOPICS: &[Topic] = &[
     spatial::TOPIC,
     acoustic::TOPIC,
     simulations::TOPIC,
+    surveys::TOPIC,
     maxwell::TOPIC,
     meshes::TOPIC,
     elements::TOPIC,

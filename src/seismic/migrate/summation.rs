@@ -197,17 +197,13 @@ impl<'a> Setup<'a> {
 
     fn report(&self, timing: Timing, slabs: usize) {
         let seconds = timing.elapsed.as_secs_f64();
-        let place = |device: &DeviceShare| match timing.devices.len() {
-            1 => format!("on {}", device.device),
-            _ => format!("{}% on {}", units::rounded(100.0 * device.share, 3), device.device),
-        };
         self.runtime.notice(format!(
             "migrate: {} in {} s{}, {} contributions/s, {}",
             units::counted(self.traces, "trace"),
             units::rounded(seconds, 3),
             if slabs > 1 { format!(" and {slabs} slabs") } else { String::new() },
             units::large(self.contributions() / seconds),
-            timing.devices.iter().map(place).collect::<Vec<_>>().join(" and "),
+            timing.places(),
         ));
         self.runtime.report(Event::Finished(&timing));
     }

@@ -180,7 +180,7 @@ pub fn metres_in(unit: &str) -> Option<f64> {
 
 /// Where a field's values lie in its buffer: rows along z, each starting on a cache line.
 ///
-/// A row is followed by at least a line of padding, which is also the padding before the next. Likewise `halo`
+/// A row is followed by at least a line of padding, which is also the padding before the next. Likewise at least `halo`
 /// rows of padding lie between two planes, and `halo + 1` planes before the first and after the last.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rows {
@@ -192,13 +192,18 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(grid: &Grid, size: [usize; 3], halo: usize) -> Result<Self> {
-        Self::with_gap(grid, size, halo, LINE)
+        // A GPU's lines are twice as long. Odd numbers of them put neighbouring rows in different sets of a cache.
+        let row = ((size[2].next_multiple_of(LINE) + LINE).div_ceil(2 * LINE) | 1) * 2 * LINE;
+        Self::with_room(grid, size, halo, [(size[1] + halo) | 1, row])
     }
 
     /// With a `gap` of 0, a row whose length is whole lines runs straight on into the next.
     pub fn with_gap(grid: &Grid, size: [usize; 3], halo: usize, gap: usize) -> Result<Self> {
-        let row = size[2].next_multiple_of(LINE) + gap;
-        let plane = row * if grid.dimensions() == 3 { size[1] + halo } else { 1 };
+        Self::with_room(grid, size, halo, [size[1] + halo, size[2].next_multiple_of(LINE) + gap])
+    }
+
+    fn with_room(grid: &Grid, size: [usize; 3], halo: usize, [rows, row]: [usize; 2]) -> Result<Self> {
+        let plane = row * if grid.dimensions() == 3 { rows } else { 1 };
         let first = (halo + 1) * plane;
         let length = 2 * first + size[0] * plane;
         if u32::try_from(length).is_err() {

@@ -20,11 +20,15 @@ pub enum Block {
 }
 
 impl Block {
+    /// Values of no meaning, on `gpu` or on the host.
+    pub fn blank(runtime: &Runtime, gpu: Option<&Arc<Gpu>>, length: usize) -> Result<Self> {
+        let Some(gpu) = gpu else { return Floats::blank(runtime, length).map(Self::Host) };
+        Ok(Self::Gpu { gpu: gpu.clone(), buffer: gpu.allocate(4 * length as u64)?, length })
+    }
+
     pub fn zeros(runtime: &Runtime, gpu: Option<&Arc<Gpu>>, length: usize) -> Result<Self> {
-        let Some(gpu) = gpu else { return Floats::zeros(runtime, length).map(Self::Host) };
-        let mut block = Self::Gpu { gpu: gpu.clone(), buffer: gpu.allocate(4 * length as u64)?, length };
-        block.clear(runtime)?;
-        Ok(block)
+        let mut block = Self::blank(runtime, gpu, length)?;
+        block.clear(runtime).map(|()| block)
     }
 
     pub fn len(&self) -> usize {
@@ -44,13 +48,8 @@ impl Block {
 
     /// A copy on `to`, or on the host.
     pub fn copy_to(&self, runtime: &Runtime, to: Option<&Arc<Gpu>>) -> Result<Self> {
-        let length = self.len();
-        let mut copy = match to {
-            None => Self::Host(Floats::blank(runtime, length)?),
-            Some(gpu) => Self::Gpu { gpu: gpu.clone(), buffer: gpu.allocate(4 * length as u64)?, length },
-        };
-        copy.assign(runtime, self)?;
-        Ok(copy)
+        let mut copy = Self::blank(runtime, to, self.len())?;
+        copy.assign(runtime, self).map(|()| copy)
     }
 
     /// Takes the values of a block of the same length.

@@ -8,6 +8,7 @@ mod gpu;
 mod wiring;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use block::{Block, correlate};
@@ -191,7 +192,7 @@ impl Stepper {
         &mut self,
         runtime: &Runtime,
         steps: usize,
-        advanced: &(dyn Fn(usize) -> Result<()> + Sync),
+        advanced: &(dyn Fn(Range<usize>) -> Result<()> + Sync),
     ) -> Result<()> {
         let end = self.step + steps;
         let each = match &self.place {
@@ -220,7 +221,7 @@ impl Stepper {
                     }
                 }
                 self.refuse_if_diverged()?;
-                advanced(steps.len())?;
+                advanced(steps)?;
             }
             Ok(())
         };
@@ -301,6 +302,14 @@ impl Stepper {
         let kept = (0..self.blocks.len()).filter(|number| !scratch.contains(number));
         let blocks = kept.map(|number| Ok((number, self.blocks[number].copy_to(runtime, self.place.gpu())?)));
         Ok(Checkpoint { step: self.step, blocks: blocks.collect::<Result<_>>()? })
+    }
+
+    pub fn save_over(&self, runtime: &Runtime, checkpoint: &mut Checkpoint) -> Result<()> {
+        checkpoint.step = self.step;
+        checkpoint
+            .blocks
+            .iter_mut()
+            .try_for_each(|(number, block)| block.assign(runtime, &self.blocks[*number]))
     }
 
     /// Takes up the fields that a stepper like this one saved. Records are cut or padded to that step.

@@ -1,5 +1,6 @@
 //! An acoustic step on a GPU. The grid's sizes are constants of the shader, so that its addresses need no arithmetic.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Step;
@@ -17,6 +18,8 @@ pub struct OnGpu {
     constants: String,
     /// Vectors along each axis.
     size: [usize; 3],
+    /// Those that have no memory.
+    clear: [Range<usize>; 3],
     /// The stiffness, and the faces' roots along each axis.
     materials: Vec<Buffer>,
 }
@@ -75,33 +78,69 @@ impl OnGpu {
         let listed =
             |values: &[f32]| values.iter().map(|value| format!("{value:e}f")).collect::<Vec<_>>().join(", ");
         let constants = [
-            triples.map(|(name, [x, y, z])| format!("const {name} = vec3u({x}, {y}, {z});\n")).concat(),
+            triples.map(triple).concat(),
             vectors.map(|(name, floats)| format!("const {name} = {}u;\n", floats / 4)).concat(),
             switches.map(|(name, is_on)| format!("const {name} = {is_on};\n")).concat(),
             weights.map(|(name, values)| format!("const {name} = array({});\n", listed(values))).concat(),
             format!("const RADIUS = {}u;\n", stencil.radius),
         ];
-        Ok(Self { constants: constants.concat(), size, materials })
+        let [x, y, z] = layers.map(|layers| layers.skipped.clone());
+        let clear = [x, y, (z.start / 4).min(size[2])..(z.end / 4).min(size[2])];
+        Ok(Self { constants: constants.concat(), size, clear, materials })
     }
 }
 
-// SAFETY: a thread starts within the grid and reaches no further than `Rows` pads it, or the absorber has memory.
-unsafe impl Resident for OnGpu {
-    fn passes(&self, _: usize, members: usize) -> Result<Vec<Pass>> {
-        let [nx, ny, nz] = self.size;
-        let [along, across] =
-            if ny > 1 { [tune("ALONG", 16), tune("ACROSS", 8)] } else { [tune("ALONG", 32), 1] };
+/// The vectors that one dispatch updates: along each axis a range, less a gap in it.
+#[derive(Clone)]
+struct Region {
+    range: [Range<usize>; 3],
+    gap: [Range<usize>; 3],
+    absorbs: [bool; 3],
+}
+
+impl OnGpu {
+    /// The middle, and then the layers across each axis, less those across the axes before it.
+    fn regions(&self) -> Vec<Region> {
+        let middle = Region { range: self.clear.clone(), gap: [0..0, 0..0, 0..0], absorbs: [false; 3] };
+        let layers = |axis: usize| {
+            let mut region = middle.clone();
+            for later in axis..3 {
+                (region.range[later], region.absorbs[later]) = (0..self.size[later], true);
+            }
+            region.gap[axis] = self.clear[axis].clone();
+            region
+        };
+        [middle.clone()].into_iter().chain((0..3).map(layers)).collect()
+    }
+
+    fn pass(&self, region: &Region, members: usize, number: usize) -> Option<Pass> {
+        let [nx, ny, nz] = std::array::from_fn(|axis| region.range[axis].len() - region.gap[axis].len());
+        let tune = |name: &str, usual| tune(&format!("{name}{number}"), usual);
+        let along = tune("ALONG", if self.size[1] > 1 { 16 } else { 32 }).min(nz.next_power_of_two());
+        let across = (tune("THREADS", 128) / along).min(ny.next_power_of_two());
+        // In 2-D a workgroup is filled up with several runs.
+        let deep = tune("THREADS", 128) / along / across;
         let run =
             (members * nx * ny * nz / tune("ENOUGH", ENOUGH_THREADS)).clamp(1, tune("RUN", LONGEST_RUN));
-        // In 2-D a workgroup is filled up with several runs.
-        let deep = if ny > 1 { 1 } else { tune("DEEP", 4) };
-        let blocks = nx.div_ceil(run * deep);
-        let shape = format!("const GROUP = vec3u({along}, {across}, {deep});\nconst RUN = {run}u;\n");
+        let run = if region.gap[0].is_empty() { run } else { 1 };
+        let triples = [
+            ("GROUP", [along, across, deep]),
+            ("FROM", region.range.clone().map(|range| range.start)),
+            ("TO", region.range.clone().map(|range| range.end)),
+            ("GAP_FROM", region.gap.clone().map(|gap| gap.start)),
+            ("GAP", region.gap.clone().map(|gap| gap.len())),
+            ("ABSORBS", region.absorbs.map(usize::from)),
+        ];
+        let shape = format!(
+            "{}const RUN = {run}u;\nconst AHEAD = {}u;\n",
+            triples.map(triple).concat(),
+            tune("AHEAD", 1)
+        );
         let text = std::env::var("SHADER")
             .map_or(include_str!("../../../../shaders/acoustic.wgsl").to_owned(), |p| {
                 std::fs::read_to_string(p).unwrap()
             }); // TUNE
-        Ok(vec![Pass {
+        (nx * ny * nz > 0 && tune("SKIP", 0) == 0).then(|| Pass {
             source: [&self.constants, &shape, text.as_str()].concat(),
             uniform: Vec::new(),
             inputs: [Slot::State(0)]
@@ -109,7 +148,22 @@ unsafe impl Resident for OnGpu {
                 .chain(self.materials.iter().cloned().map(Slot::Fixed))
                 .collect(),
             outputs: vec![Slot::State(1), Slot::State(2), Slot::Alarm],
-            groups: [nz.div_ceil(along) * ny.div_ceil(across), blocks, members].map(|groups| groups as u32),
-        }])
+            groups: [nz.div_ceil(along) * ny.div_ceil(across), nx.div_ceil(run * deep), members]
+                .map(|groups| groups as u32),
+        })
+    }
+}
+
+fn triple((name, [x, y, z]): (&str, [usize; 3])) -> String {
+    format!("const {name} = vec3u({x}, {y}, {z});\n")
+}
+
+// SAFETY: a thread starts within the grid and reaches no further than `Rows` pads it, or the absorber has memory.
+unsafe impl Resident for OnGpu {
+    fn passes(&self, _: usize, members: usize) -> Result<Vec<Pass>> {
+        let whole =
+            Region { range: self.size.map(|size| 0..size), gap: [0..0, 0..0, 0..0], absorbs: [true; 3] };
+        let regions = if tune("SPLIT", 0) == 1 { self.regions() } else { vec![whole] };
+        Ok(regions.iter().enumerate().filter_map(|(n, region)| self.pass(region, members, n)).collect())
     }
 }

@@ -1,0 +1,172 @@
+//! Shots shared among the devices: small ones side by side, on a GPU and on the CPU's threads.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::array;
+use crate::error::{Error, ErrorKind, Result};
+use crate::runtime::gpu::Gpu;
+use crate::runtime::queue::race::{Hand, Results, Runner, race};
+use crate::runtime::simd::Vectors;
+use crate::runtime::{DeviceShare, Event, Runtime, Timing, units};
+use crate::waves::cores::Cores;
+use crate::waves::scheme::{Scheme, check_memory};
+use crate::waves::stepper::Place;
+
+/// Bytes of fields that keep a large GPU busy.
+const BYTES_SIDE_BY_SIDE: u64 = 128 << 20;
+const MOST_SIDE_BY_SIDE: usize = 256;
+/// A shot with more bytes of fields than this keeps all the CPU's threads busy by itself.
+const BYTES_FOR_ALL_THREADS: u64 = 32 << 20;
+
+/// Work that is the same for each shot.
+pub trait Job: Sync {
+    type Result;
+    /// What a device holds while it works.
+    type Kit: Send;
+
+    fn name(&self) -> &'static str;
+
+    fn shots(&self) -> usize;
+
+    /// Those of one shot, to judge its time by.
+    fn steps(&self) -> usize;
+
+    /// The fewest bytes that a shot can be done in, and those that it is quickest in.
+    fn bytes(&self) -> [u64; 2];
+
+    /// What it takes to do so many shots at once, in so many bytes each.
+    fn kit(&self, place: &Place, members: usize, bytes: u64) -> Result<Self::Kit>;
+
+    fn run(&self, kit: &mut Self::Kit, hand: &Hand) -> Results<Self::Result>;
+}
+
+/// Does every shot, and hands each result to `deliver`, in no fixed order.
+pub fn share_out<J: Job>(
+    runtime: &Runtime,
+    scheme: &Arc<dyn Scheme>,
+    job: &J,
+    deliver: impl FnMut(usize, J::Result) -> Result<()> + Send,
+) -> Result<()> {
+    let (outline, began, [least, best]) = (scheme.outline(), Instant::now(), job.bytes());
+    check_memory(
+        runtime,
+        "one shot",
+        (least + outline.fixed_bytes) as f64,
+        "use larger cells or a smaller model",
+    )?;
+    // A quarter is left for the results.
+    let budget = (runtime.memory() / 4 * 3).saturating_sub(outline.fixed_bytes).max(least);
+    let steps = job.shots() as f64 * job.steps() as f64;
+    let crew = runtime.crew(steps * Place::cpu(runtime, outline).step_seconds(outline))?;
+    let moved: Vec<_> = crew.gpus.iter().map(|gpu| gpu.bytes_moved()).collect();
+    let mut devices: Vec<_> = crew.gpus.iter().map(|gpu| gpu.name.clone()).collect();
+
+    // The memory of a GPU that is part of the CPU is the host's.
+    let on_host = |gpu: &Gpu| gpu.is_software || gpu.is_integrated;
+    let sharing = crew.gpus.iter().filter(|gpu| on_host(gpu)).count() + usize::from(crew.cpu.is_some());
+    let mut left = budget;
+    let mut runners = Vec::new();
+    for (device, gpu) in crew.gpus.iter().enumerate() {
+        let own = if on_host(gpu) { (budget / sharing as u64).max(least).min(left) } else { budget };
+        let is_guest = gpu.is_software && crew.cpu.is_some();
+        let fitting = gpu.binding_limit() as usize / 4 / outline.buffers.iter().max().unwrap_or(&1);
+        let wanted = (BYTES_SIDE_BY_SIDE / outline.state_bytes()).min(own / least.max(best / 4)) as usize;
+        let members = if is_guest { 1 } else { wanted.min(fitting).clamp(1, MOST_SIDE_BY_SIDE) };
+        // Equal hands, so that none is mostly empty.
+        let hands = job.shots().div_ceil(members).next_multiple_of(crew.gpus.len());
+        match gpu_kit(runtime, scheme, job, gpu, job.shots().div_ceil(hands), own) {
+            Ok((kit, hand)) => runners.push(runner(job, kit, device, hand, is_guest)),
+            Err(error) => array::excuse(runtime, job.name(), error)?,
+        }
+        left -= if on_host(gpu) && runners.last().is_some_and(|runner| runner.device == device) {
+            own
+        } else {
+            0
+        };
+    }
+
+    let is_needed = runners.iter().all(|runner| runner.is_guest);
+    if is_needed || crew.cpu.is_some() && left >= least {
+        let (vectors, bytes) = (crew.cpu.unwrap_or_else(Vectors::widest), left.max(least));
+        // A GPU needs a thread to feed it.
+        let threads = (runtime.threads() - usize::from(!is_needed)).max(1);
+        let is_small = outline.state_bytes() <= BYTES_FOR_ALL_THREADS;
+        let lanes = if is_small {
+            threads.min(job.shots()).min((bytes / least.max(best / 4)) as usize).max(1)
+        } else {
+            1
+        };
+        let place = if 2 * lanes > threads && lanes > 1 {
+            Place::Cpu(Cores { vectors, threads: 1 })
+        } else {
+            Place::cpu(runtime, outline)
+        };
+        for _ in 0..lanes {
+            runners.push(runner(job, job.kit(&place, 1, bytes / lanes as u64)?, devices.len(), 1, false));
+        }
+        devices.push(runtime.describe_cpu(vectors));
+    }
+
+    let shares = race(runtime, job.name(), job.shots(), runners, deliver)?;
+    let share = |(number, (device, share)): (usize, (String, f64))| {
+        let moved =
+            |way: usize| crew.gpus.get(number).map_or(0, |gpu| gpu.bytes_moved()[way] - moved[number][way]);
+        DeviceShare { device, share, bytes_to_device: moved(0), bytes_from_device: moved(1) }
+    };
+    let devices = devices.into_iter().zip(shares).enumerate().map(share).collect();
+    let timing = Timing { operation: job.name().to_owned(), elapsed: began.elapsed(), devices };
+    let (shots, seconds) =
+        (units::counted(job.shots(), "shot"), units::rounded(timing.elapsed.as_secs_f64(), 3));
+    runtime.notice(format!("{}: {shots} in {seconds} s, {}", job.name(), timing.places()));
+    runtime.report(Event::Finished(&timing));
+    Ok(())
+}
+
+/// The largest kit that the GPU has room for, which no call tells beforehand, and its members.
+fn gpu_kit<J: Job>(
+    runtime: &Runtime,
+    scheme: &Arc<dyn Scheme>,
+    job: &J,
+    gpu: &Arc<Gpu>,
+    mut members: usize,
+    bytes: u64,
+) -> Result<(J::Kit, usize)> {
+    let [least, best] = job.bytes();
+    if bytes < least {
+        return Err(Error::beyond_gpu("--memory leaves no room for a shot"));
+    }
+    let place = Place::Gpu(gpu.clone(), scheme.on_gpu(runtime, gpu)?);
+    let mut each = (bytes / members as u64).min(best);
+    loop {
+        match job.kit(&place, members, each) {
+            Err(error) if error.kind == ErrorKind::BeyondGpu && members > 1 => members = members.div_ceil(2),
+            Err(error) if error.kind == ErrorKind::BeyondGpu && each > least => each = (each / 2).max(least),
+            outcome => return outcome.map(|kit| (kit, members)),
+        }
+        gpu.release_idle_memory()?;
+    }
+}
+
+fn runner<'a, J: Job>(
+    job: &'a J,
+    mut kit: J::Kit,
+    device: usize,
+    hand: usize,
+    is_guest: bool,
+) -> Runner<'a, J::Result> {
+    let work = move |hand: &Hand| match job.run(&mut kit, hand) {
+        Err(error) if error == given_up() => Ok(None),
+        outcome => outcome,
+    };
+    Runner { device, hand, is_guest, work: Box::new(work) }
+}
+
+fn given_up() -> Error {
+    Error { message: "given up".to_owned(), ..Error::interrupted() }
+}
+
+/// Notes how far a hand has come, and stops the work if nobody wants it any more.
+pub fn reach(hand: &Hand, fraction: f64) -> Result<()> {
+    if hand.reach(fraction) { Ok(()) } else { Err(given_up()) }
+}

@@ -1,0 +1,10 @@
+//! Many shots in one model: modelling them, and imaging with them.
+
+mod crew;
+mod imaging;
+mod replay;
+mod rtm;
+mod shots;
+
+pub use rtm::{RtmOptions, rtm};
+pub use shots::{Spread, Survey, shots};

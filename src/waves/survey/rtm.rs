@@ -1,0 +1,399 @@
+//! Reverse-time migration: each source's field, correlated with its records sent back through the model.
+//!
+//! The receivers emit the rate of change of their reversed traces. That turns a row of points into the sheet of
+//! dipoles that rebuilds the upgoing wave, so that a reflector's image has zero phase and its own sign.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::crew::{Job, reach, share_out};
+use super::imaging;
+use super::replay::{Film, Replay};
+use crate::array::{Array, Element};
+use crate::error::{Result, bail};
+use crate::runtime::queue::race::{Hand, Results};
+use crate::runtime::{Runtime, units};
+use crate::traces::Traces;
+use crate::waves::records::header_unit;
+use crate::waves::rig::{Rig, Source};
+use crate::waves::scheme::{Drive, Outline, Scheme, shown};
+use crate::waves::simulation::{exact_steps, whole_steps};
+use crate::waves::stepper::{Block, Checkpoint, Place, Stepper, correlate};
+use crate::waves::summary::warn_if_coarse;
+use crate::waves::{Simulation, Wavelets};
+
+pub struct RtmOptions {
+    pub component: usize,
+    pub is_sharpened: bool,
+    pub is_compensated: bool,
+    /// These replace the headers' depths.
+    pub source_depth: Option<f64>,
+    pub receiver_depth: Option<f64>,
+}
+
+struct Shot {
+    source: Vec<f64>,
+    rows: Vec<usize>,
+}
+
+struct Migration<'a> {
+    runtime: &'a Runtime,
+    scheme: &'a Arc<dyn Scheme>,
+    component: usize,
+    data: &'a Traces,
+    shots: Vec<Shot>,
+    /// Of every trace: x, y and depth.
+    receivers: [Vec<f64>; 3],
+    wavelet: &'a Wavelets,
+    /// What a source of unit strength makes of the field, which is scaled to about 1 so that products stay in range.
+    response: f64,
+    snapshots: usize,
+    /// The steps between them.
+    every: usize,
+}
+
+/// The image is on the model's axes.
+pub fn rtm(
+    runtime: &Runtime,
+    data: &Traces,
+    sim: &Simulation,
+    wavelet: &Wavelets,
+    options: &RtmOptions,
+) -> Result<Array> {
+    let (scheme, outline, sampling) = (sim.scheme(), sim.outline(), data.sampling());
+    if outline.is_mesh || outline.components[options.component].is_half_step {
+        bail!("it needs a simulation on a grid, and a record of pressure or of an electric field");
+    }
+    if sampling.unit != "s" && sampling.dt.is_some() {
+        bail!("the data must be sampled in time, but it has {sampling}");
+    }
+    let Some(band) = wavelet.band().filter(|_| wavelet.rows() == 1) else {
+        bail!("it needs one wavelet, which is not all zeros");
+    };
+    let end = sampling.t0 + sampling.count.saturating_sub(1) as f64 * sampling.interval()?;
+    if end <= wavelet.start {
+        bail!("the records end at {end} s, before the wavelet starts");
+    }
+    let (shots, receivers) = geometry(runtime, data, outline, options)?;
+    // The product of two fields has twice their band, none of which may alias to zero frequency.
+    let every = ((1.0 / ((band.edge + band.top) * outline.dt)) as usize).max(1);
+    let snapshots = whole_steps(exact_steps(outline, end - wavelet.start)?).div_ceil(every) + 1;
+    let component = options.component;
+    let mut job = Migration {
+        runtime,
+        scheme,
+        component,
+        data,
+        shots,
+        receivers,
+        wavelet,
+        response: 0.0,
+        snapshots,
+        every,
+    };
+    job.response = job.check_positions()?;
+    warn_if_coarse(runtime, &**scheme, Some(band));
+
+    let length = job.field_length();
+    let mut totals = [vec![0.0_f64; length], vec![0.0; length]];
+    share_out(runtime, scheme, &job, |_, sums| {
+        for (total, (sums, scale)) in totals.iter_mut().zip(sums) {
+            total.iter_mut().zip(sums).for_each(|(total, sum)| *total += scale * f64::from(sum));
+        }
+        Ok(())
+    })?;
+    let [image, illumination] =
+        totals.map(|total| scheme.present(runtime, component, Array::from_vec(total)));
+    let (image, illumination) = (image?, illumination?.host::<f64>(runtime)?);
+    let (axes, mut image) = (image.axes().to_vec(), image.host::<f64>(runtime)?.into_owned());
+    if options.is_sharpened {
+        image = imaging::sharpened(&image, &axes);
+    }
+    if options.is_compensated {
+        imaging::compensate(&mut image, illumination.view());
+    }
+    Array::new(f32::wrap(image.mapv(|value| value as f32).into_shared())).with_axes(axes)
+}
+
+/// The live traces of each source position, and every trace's receiver, in the model's unit.
+fn geometry(
+    runtime: &Runtime,
+    data: &Traces,
+    outline: &Outline,
+    options: &RtmOptions,
+) -> Result<(Vec<Shot>, [Vec<f64>; 3])> {
+    let (unit, scale) = header_unit(outline);
+    if ![unit, ""].contains(&data.length_unit()) {
+        bail!("the data's lengths are in {}, but the model's are in {}", data.length_unit(), outline.length_unit;
+            hint: "give the model's axes the data's unit, with with_axes");
+    }
+    let column = |name: &str, sign: f64, given: Option<f64>| -> Result<Vec<f64>> {
+        Ok(data
+            .values(runtime, name)?
+            .into_iter()
+            .map(|value| given.unwrap_or(sign * value / scale + 0.0))
+            .collect())
+    };
+    let sources =
+        [column("sx", 1.0, None)?, column("sy", 1.0, None)?, column("sdepth", 1.0, options.source_depth)?];
+    let receivers =
+        [column("gx", 1.0, None)?, column("gy", 1.0, None)?, column("gelev", -1.0, options.receiver_depth)?];
+    let live: Vec<usize> = data
+        .dead(runtime)?
+        .iter()
+        .enumerate()
+        .filter(|(_, is_dead)| !**is_dead)
+        .map(|(row, _)| row)
+        .collect();
+    if live.is_empty() {
+        bail!("the data has no live trace");
+    }
+    let values = |axis: usize| {
+        live.iter().flat_map(|&row| [sources[axis][row], receivers[axis][row]]).collect::<Vec<_>>()
+    };
+    let spans = [0, 1]
+        .map(|axis| values(axis))
+        .map(|all| all.iter().fold(0.0, |span: f64, x| span.max((x - all[0]).abs())));
+    if spans == [0.0; 2]
+        && live.len() > 1
+        && sources[0][live[0]] == 0.0
+        && receivers[2].iter().all(|&z| z == receivers[2][0])
+    {
+        bail!("the traces have no coordinates"; hint: "set `sx` and `gx`, or call assign_geometry");
+    }
+    if outline.dimensions == 2 && spans[1] > 0.1 * spans[0] {
+        bail!("the model is 2-D, but `sy` and `gy` vary by {}", units::rounded(spans[1], 4);
+            hint: "set `sx` and `gx` to distances along the line, and `sy` and `gy` to 0");
+    }
+    let (mut shots, mut numbers) = (Vec::new(), HashMap::new());
+    for row in live {
+        let source = position(&sources, outline, row);
+        let number =
+            *numbers.entry(source.iter().map(|x| x.to_bits()).collect::<Vec<_>>()).or_insert(shots.len());
+        if number == shots.len() {
+            shots.push(Shot { source, rows: Vec::new() });
+        }
+        shots[number].rows.push(row);
+    }
+    Ok((shots, receivers))
+}
+
+fn position([x, y, z]: &[Vec<f64>; 3], outline: &Outline, row: usize) -> Vec<f64> {
+    if outline.dimensions == 2 { vec![x[row], z[row]] } else { vec![x[row], y[row], z[row]] }
+}
+
+impl Migration<'_> {
+    fn field_length(&self) -> usize {
+        let outline = self.scheme.outline();
+        outline.buffers[outline.components[self.component].buffer]
+    }
+
+    /// Refuses a source or receiver that cannot act on the model, and gives the largest weight of any.
+    fn check_positions(&self) -> Result<f64> {
+        let (mut checked, mut most) = (std::collections::HashSet::new(), 0.0_f64);
+        for shot in &self.shots {
+            let receivers = shot
+                .rows
+                .iter()
+                .map(|&row| ("receiver", row, position(&self.receivers, self.scheme.outline(), row)));
+            for (noun, row, position) in
+                [("source", shot.rows[0], shot.source.clone())].into_iter().chain(receivers)
+            {
+                if !checked.insert(position.iter().map(|x| x.to_bits()).collect::<Vec<_>>()) {
+                    continue;
+                }
+                let place = || format!("the {noun} of {}", self.data.describe(row));
+                let hint = format!(
+                    "depths are `sdepth` and minus `gelev`, unless the option `{noun}_depth` gives one"
+                );
+                let source = self.source(vec![position.clone()], self.wavelet.clone());
+                let feeds = source.map_err(|error| error.within(place()).hint(&hint))?.feeds;
+                let weight = feeds.iter().map(|feed| feed.tap.weight.abs()).fold(0.0, f64::max);
+                if weight == 0.0 {
+                    bail!("{} is at {}, where the field is held at zero", place(), shown(&position); hint: "{hint}");
+                }
+                most = most.max(weight);
+            }
+        }
+        Ok(most)
+    }
+
+    fn source(&self, positions: Vec<Vec<f64>>, wavelets: Wavelets) -> Result<Source> {
+        Source::at_points(self.runtime, &**self.scheme, self.component, positions, wavelets)
+    }
+
+    /// A rig whose field is about 1, and what that is to be multiplied by.
+    fn rig(&self, mut source: Source) -> (Rig, f64) {
+        let peak = Some(source.wavelets.peak()).filter(|peak| peak.is_normal()).unwrap_or(1.0);
+        source.wavelets = source.wavelets.scaled(1.0 / peak);
+        let strength =
+            self.response / if source.drive == Drive::Rate { self.scheme.outline().dt } else { 1.0 };
+        source.feeds.iter_mut().for_each(|feed| feed.tap.weight /= strength);
+        (Rig { sources: vec![Arc::new(source)], ..Rig::default() }, strength * f64::from(peak))
+    }
+
+    /// The receivers as sources, in a time that runs backwards through zero.
+    fn echoes(&self, shot: &Shot) -> Result<Source> {
+        let (outline, sampling) = (self.scheme.outline(), self.data.sampling());
+        let mut samples = self.data.samples_of(self.runtime, &shot.rows)?;
+        if let Some(at) = samples.iter().position(|sample| !sample.is_finite()) {
+            bail!("{} is {} at sample {}", self.data.describe(shot.rows[at / sampling.count]), samples[at], at % sampling.count;
+                hint: "replace such samples with nan_to_num, or kill the trace");
+        }
+        samples.chunks_exact_mut(sampling.count).for_each(<[f32]>::reverse);
+        let interval = sampling.interval()?;
+        let wavelets = Wavelets::new(
+            samples,
+            sampling.count,
+            -(sampling.t0 + (sampling.count - 1) as f64 * interval),
+            interval,
+        );
+        let mut source = self.source(
+            shot.rows.iter().map(|&row| position(&self.receivers, outline, row)).collect(),
+            wavelets,
+        )?;
+        match source.drive {
+            Drive::Now => source.drive = Drive::Rate,
+            // A current radiates minus its own rate of change.
+            _ => source.feeds.iter_mut().for_each(|feed| feed.tap.weight *= -1.0),
+        }
+        Ok(source)
+    }
+
+    /// Of a frame and of a checkpoint.
+    fn sizes(&self) -> [u64; 2] {
+        [4 * self.field_length() as u64, self.scheme.outline().state_bytes()]
+    }
+
+    /// What a shot takes besides those: two runs, the sums on the device and the host, the totals, and its traces twice.
+    fn fixed_bytes(&self) -> u64 {
+        let ([frame, state], channels) =
+            (self.sizes(), self.shots.iter().map(|shot| shot.rows.len()).max().unwrap_or(0));
+        2 * state + 8 * frame + 8 * (channels * self.data.sampling().count) as u64
+    }
+}
+
+struct Kit {
+    forward: Stepper,
+    backward: Stepper,
+    replay: Replay,
+    frames: Vec<Block>,
+    checkpoints: Vec<Checkpoint>,
+    /// The image and the illumination.
+    sums: [Block; 2],
+}
+
+impl Job for Migration<'_> {
+    /// The image and the illumination, each beside what it is to be multiplied by.
+    type Result = [(Vec<f32>, f64); 2];
+    type Kit = Kit;
+
+    fn name(&self) -> &'static str {
+        "rtm"
+    }
+
+    fn shots(&self) -> usize {
+        self.shots.len()
+    }
+
+    fn steps(&self) -> usize {
+        3 * self.snapshots * self.every
+    }
+
+    fn bytes(&self) -> [u64; 2] {
+        let all = self.snapshots as u64 * self.sizes()[0];
+        [Replay::least_bytes(self.snapshots, self.sizes()), all].map(|bytes| bytes + self.fixed_bytes())
+    }
+
+    fn kit(&self, place: &Place, members: usize, bytes: u64) -> Result<Kit> {
+        let runtime = self.runtime;
+        let replay = Replay::within(self.snapshots, self.sizes(), bytes.saturating_sub(self.fixed_bytes()));
+        let stepper =
+            || Stepper::new(runtime, self.scheme, place.clone(), &vec![Rig::default(); members], 0.0);
+        let block = || Block::blank(runtime, place.gpu(), members * self.field_length());
+        let (forward, backward, sums) = (stepper()?, stepper()?, [block()?, block()?]);
+        let checkpoints = (0..replay.checkpoints).map(|_| forward.save(runtime)).collect::<Result<_>>()?;
+        let frames = (0..replay.frames).map(|_| block()).collect::<Result<_>>()?;
+        Ok(Kit { forward, backward, replay, frames, checkpoints, sums })
+    }
+
+    fn run(&self, kit: &mut Kit, hand: &Hand) -> Results<Self::Result> {
+        let (runtime, dt) = (self.runtime, self.scheme.outline().dt);
+        let shots = || hand.pieces.iter().map(|&shot| &self.shots[shot]);
+        let sources =
+            shots().map(|shot| Ok(self.rig(self.source(vec![shot.source.clone()], self.wavelet.clone())?)));
+        let (sources, strengths): (Vec<_>, Vec<_>) = sources.collect::<Result<_>>()?;
+        let (echoes, loudness): (Vec<_>, Vec<_>) =
+            shots().map(|shot| Ok(self.rig(self.echoes(shot)?))).collect::<Result<_>>()?;
+        let end = self.wavelet.start + ((self.snapshots - 1) * self.every) as f64 * dt;
+        for (stepper, rigs, start) in
+            [(&mut kit.forward, sources, self.wavelet.start), (&mut kit.backward, echoes, -end)]
+        {
+            stepper.rewind(runtime)?;
+            stepper.rewire(runtime, &rigs, start)?;
+        }
+        kit.sums.iter_mut().try_for_each(|sums| sums.clear(runtime))?;
+        let replay = kit.replay;
+        replay.play(&mut Playing { job: self, kit, hand })?;
+        kit.forward.check(runtime).and(kit.backward.check(runtime))?;
+
+        let [image, illumination] = kit.sums.each_ref().map(|sums| sums.copy_to(runtime, None));
+        let (image, illumination, length) = (image?, illumination?, self.field_length());
+        let result = |member: usize| {
+            let scale = strengths[member] * self.every as f64 * dt;
+            [(&image, loudness[member]), (&illumination, strengths[member])]
+                .map(|(sums, other)| (sums.floats()[member * length..][..length].to_vec(), scale * other))
+        };
+        Ok(Some((0..hand.pieces.len()).map(result).collect()))
+    }
+}
+
+struct Playing<'a> {
+    job: &'a Migration<'a>,
+    kit: &'a mut Kit,
+    hand: &'a Hand<'a>,
+}
+
+impl Playing<'_> {
+    fn buffer(&self) -> usize {
+        self.job.scheme.outline().components[self.job.component].buffer
+    }
+}
+
+impl Film for Playing<'_> {
+    fn resume(&mut self, checkpoint: Option<usize>) -> Result<()> {
+        let (runtime, Kit { forward, checkpoints, .. }) = (self.job.runtime, &mut *self.kit);
+        match checkpoint.map(|number| &checkpoints[number]) {
+            Some(checkpoint) if checkpoint.step == forward.step => Ok(()),
+            Some(checkpoint) => forward.restore(runtime, checkpoint),
+            None => forward.rewind(runtime),
+        }
+    }
+
+    fn run_to(&mut self, snapshot: usize) -> Result<()> {
+        let (job, hand, steps) = (self.job, self.hand, snapshot * self.job.every - self.kit.forward.step);
+        // The first pass is a third of the work.
+        self.kit
+            .forward
+            .advance(job.runtime, steps, &|steps| reach(hand, steps.end as f64 / job.steps() as f64))
+    }
+
+    fn save(&mut self, checkpoint: usize) -> Result<()> {
+        self.kit.forward.save_over(self.job.runtime, &mut self.kit.checkpoints[checkpoint])
+    }
+
+    fn expose(&mut self, frame: usize) -> Result<()> {
+        let field = self.kit.forward.block(self.buffer());
+        self.kit.frames[frame].assign(self.job.runtime, field)
+    }
+
+    fn show(&mut self, snapshot: usize, frame: usize) -> Result<()> {
+        let (job, hand, buffer, Kit { backward, frames, sums, .. }) =
+            (self.job, self.hand, self.buffer(), &mut *self.kit);
+        let steps = (job.snapshots - 1 - snapshot) * job.every - backward.step;
+        backward.advance(job.runtime, steps, &|steps| {
+            reach(hand, 1.0 / 3.0 + 2.0 * steps.end as f64 / job.steps() as f64)
+        })?;
+        correlate(job.runtime, backward.place.is_threaded(), [&frames[frame], backward.block(buffer)], sums)
+    }
+}
