@@ -173,6 +173,9 @@ fn plot(call: &mut Call) -> Result<Dynamic> {
     };
     let mut shared = panel_options(call.runtime, &mut call.options, plot::Options::default())?;
     if let Some(x) = x {
+        if x.value.is::<Mesh>() {
+            bail!("the values on a mesh are an option"; hint: "write plot(mesh, path, #{{ field: values }})");
+        }
         if !shared.x.is_empty() {
             bail!("`x` is given twice, as an argument and as an option");
         }

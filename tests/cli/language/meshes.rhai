@@ -86,6 +86,10 @@ mesh([#{ rectangle: [[0, 0], [4, 4]] }, #{ line: [[5, 1], [5, 2]] }], #{ size: 1
 mesh([#{ rectangle: [[0, 0], [4, 4]] }, #{ rectangle: [[1, 1], [3, 1]] }], #{ size: 1 });
 // error: shape 1 has no area
 
+// --- a shape too small for arithmetic
+mesh([#{ rectangle: [[0, 0], [1e-200, 1e-200]] }], #{ size: 1 });
+// error: shape 0 is too small to mesh
+
 // --- no size
 mesh([#{ rectangle: [[0, 0], [4, 4]] }]);
 // error: shape 0 has no element size

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 use super::curve::Curve;
-use super::{Form, Recipe};
+use super::{Form, LARGEST, Recipe};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::units::rounded;
@@ -37,7 +37,7 @@ impl Outlines {
         }
         let [low, high] =
             Cell::around(curves.iter().flat_map(|(curve, _)| curve.cell(0.0).bounds), 0.0).bounds;
-        let tolerance = CLOSE * (high[0] - low[0]).max(high[1] - low[1]);
+        let tolerance = (CLOSE * (high[0] - low[0]).max(high[1] - low[1])).max(LARGEST.recip());
         let mut outlines = Self { corners: Vec::new(), pieces: Vec::new(), tolerance };
         outlines.cut(runtime, curves)?;
 
@@ -45,7 +45,7 @@ impl Outlines {
         outlines.pieces.iter().flat_map(|piece| &piece.shapes).for_each(|&shape| has_pieces[shape] = true);
         if let Some(number) = has_pieces.iter().position(|has| !has) {
             bail!("{} is too small to mesh", recipe.title(number);
-                hint: "beside the other shapes, points closer than {} count as one", rounded(tolerance, 2));
+                hint: "points closer than {} count as one", rounded(tolerance, 2));
         }
         outlines.check_crossings(runtime, recipe)?;
         Ok(outlines)
