@@ -11,11 +11,13 @@ use crate::recipes;
 use crate::runtime::files::from_working_directory;
 use crate::script::{Interpreter, Script, Source, Value};
 
-const DEMOS: [(&str, &str); 9] = [
+const DEMOS: [(&str, &str); 11] = [
     ("pstm", include_str!("../../scripts/pstm.rhai")),
     ("shots", include_str!("../../scripts/shots.rhai")),
     ("poststack", include_str!("../../scripts/poststack.rhai")),
     ("radar", include_str!("../../scripts/radar.rhai")),
+    ("bscan", include_str!("../../scripts/bscan.rhai")),
+    ("dipole", include_str!("../../scripts/dipole.rhai")),
     ("groundroll", include_str!("../../scripts/groundroll.rhai")),
     ("coherence", include_str!("../../scripts/coherence.rhai")),
     ("coulomb", include_str!("../../scripts/coulomb.rhai")),

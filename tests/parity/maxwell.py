@@ -48,8 +48,10 @@ def dipole_field(omega: Values, offset: Values, length: float, eps_r: Any = 1) -
     return np.asarray(length * shape * np.exp(-1j * k * r) / (4j * np.pi * omega * epsilon_0 * eps_r))
 
 
-def plain_yee(media: dict[str, Values], spacing: list[float], dt: float, source: str, signal: Values) -> Values:
-    """Every component in a metal box, in float64, with each pole's whole polarisation and no special cases."""
+def plain_yee(
+    media: dict[str, Values], spacing: list[float], dt: float, source: str, signal: Values
+) -> Values:
+    """Every component in a metal box, in float64, with each pole's whole polarisation."""
     shape, axes = media["eps"].shape, range(len(spacing))
 
     def mean(values: Values, across: list[int]) -> Values:
@@ -59,7 +61,9 @@ def plain_yee(media: dict[str, Values], spacing: list[float], dt: float, source:
 
     def curl(field: list[Values], a: int, shift: int) -> Values:
         def slope(axis: int, of: int) -> Any:
-            return shift * (field[of] - np.roll(field[of], shift, axis)) / spacing[axis] if axis in axes else 0
+            return (
+                shift * (field[of] - np.roll(field[of], shift, axis)) / spacing[axis] if axis in axes else 0
+            )
 
         return np.asarray(slope((a + 1) % 3, (a + 2) % 3) - slope((a + 2) % 3, (a + 1) % 3))
 
@@ -73,7 +77,7 @@ def plain_yee(media: dict[str, Values], spacing: list[float], dt: float, source:
         for a in range(3):
             across = [axis for axis in axes if axis != a]
             eps, loss = mean(media["eps"], across), mean(media["sigma"], across) * dt / (2 * epsilon_0)
-            deltas = [mean(media["delta"], across), 1.5]
+            deltas: list[Any] = [mean(media["delta"], across), 1.5]
             taus = [mean(media["delta"] * media["tau"], across) / deltas[0], 4e-12]
             keep = [(2 * tau - dt) / (2 * tau + dt) for tau in taus]
             gain = [delta * dt / (2 * tau + dt) for delta, tau in zip(deltas, taus, strict=True)]
@@ -98,11 +102,13 @@ def rough_media() -> Iterator[Case]:
         expected = plain_yee(media, spacing, dt, source, signal)
         is_staggered = [("xyz"[axis] == source[1]) == (source[0] == "e") for axis in range(len(shape))]
         place = [(2 + half / 2) * step for half, step in zip(is_staggered, spacing, strict=True)]
+        chosen = f'"{mode}"' if mode else "()"
         yield Case(
             f"""let poles = [#{{ delta: delta, tau: tau }}, #{{ delta: 1.5, tau: 4e-12 }}];
-            let sim = maxwell(eps, #{{ spacing: {spacing}, mode: {f'"{mode}"' if mode else "()"}, sigma: sigma,
+            let sim = maxwell(eps, #{{ spacing: {spacing}, mode: {chosen}, sigma: sigma,
                 mu_r: mu, pec: pec, debye: poles, pml: 0, dt: {dt} }});
-            sim.add_source({place}, signal.with_axes([#{{ unit: "s", step: {dt / 2} }}]), #{{ component: "{source}" }});
+            let wavelet = signal.with_axes([#{{ unit: "s", step: {dt / 2} }}]);
+            sim.add_source({place}, wavelet, #{{ component: "{source}" }});
             sim.fdtd_step({steps});
             let scaled = |name| sim.field(name).flatten() * if name[0] == 'h' {{ 377 }} else {{ 1 }};
             stack({str(COMPONENTS[mode]).replace("'", '"')}.map(scaled))""",
@@ -162,16 +168,19 @@ def fresnel() -> Iterator[Case]:
         yield Case(script, [filtered(current, dt, response)], tolerance=0.002, current=current)
 
 
-def echo(model: str, options: str, cells: int, margin: int, component: str, steps: int, frequency: float) -> Case:
-    """The greatest difference from a model that is larger by `margin`, which must be under -50 dB at each receiver."""
+def echo(
+    model: str, options: str, cells: int, margin: int, component: str, steps: int, frequency: float
+) -> Case:
+    """From a source two cells inside the edge, each corner must be within -50 dB of a larger model's."""
     dimensions = 3 if "n, n, n" in model else 2
+    source = [2] * (dimensions - 1) + [cells // 2 - 1]
     corners = [list(corner) for corner in product([1, cells - 1], repeat=dimensions)]
     return Case(
         f"""let run = |margin, pml| {{
             let n = {cells} + 2 * margin;
             let sim = maxwell({model}, #{{ spacing: 0.001, pml: pml, {options} }});
             let at = |cells| (array(cells) + margin) * 0.001;
-            sim.add_source(at.call({[2] * (dimensions - 1) + [cells // 2 - 1]}), ricker({frequency}), #{{ component: "{component}" }});
+            sim.add_source(at.call({source}), ricker({frequency}), #{{ component: "{component}" }});
             sim.add_receivers(at.call({corners}), #{{ component: "{component}" }});
             sim.fdtd_step({steps}).record().data
         }};
@@ -215,10 +224,12 @@ def gprmax_in_2d() -> Iterator[Case]:
         steps = traces.shape[1]
         sim = f"{model}, dt: {dt} }}"
         script = recording(sim, [cell * i for i in source], [cell * i for i in receiver], steps)
-        yield Case(script, traces[2:3], tolerance=0.002, current=wavelet(dt * np.arange(steps + 16), frequency))
+        yield Case(
+            script, traces[2:3], tolerance=0.002, current=wavelet(dt * np.arange(steps + 16), frequency)
+        )
 
 
-# Upside down, so that the last axis is depth: the surface is at 0.02 m, and the top of the pipe 0.08 m below it.
+# Upside down, so that the last axis is depth: the surface is at 0.02 m, and the pipe's top at 0.1 m.
 PIPE = """model([100, 85], 0.002, 1).paint_layer(0.02, 6),
     #{ pec: model([100, 85], 0.002, false).paint_disc([0.1, 0.11], 0.01, true)"""
 
@@ -229,6 +240,36 @@ def dipole(material: str, steps: int, cells: int, away: int, frequency: float) -
     sim = f"{material}, spacing: 0.001, dt: {dt} }}".replace("SHAPE", str([cells] * 3))
     script = recording(sim, source.tolist(), (source + 0.001 * away).tolist(), steps)
     return script, gaussian_slope(dt * np.arange(steps + 16), frequency), dt
+
+
+def gprmax_bscan() -> Case:
+    traces, dt = np.load(FILES / "cylinder_Bscan_2D.npy"), float(0.002 / c / np.sqrt(2))
+    return Case(
+        f"""let sim = maxwell({PIPE}, dt: {dt} }});
+        sim.shots(places, current, {637 * dt}, #{{ offsets: [[0.04, 0]] }}).data[[.., 0..637]]""",
+        traces,
+        tolerance=0.002,
+        places=[[0.02 + 0.002 * shot, 0.02] for shot in range(60)],
+        current=ricker(dt * np.arange(660), 1.5e9),
+    )
+
+
+def dielectric_cylinder() -> Case:
+    """Total over incident field around a cylinder, in TE at 80 cells a wavelength."""
+    table = np.loadtxt(FILES / "cylinder_line_source_ratio.csv", delimiter=",")
+    angles = np.radians(table[:, 0])
+    return Case(
+        f"""let air = model([216, 176], 1 / 80, 1, #{{ origin: [-1.6, -1.1] }});
+        let spectra = [air.paint_disc([0, 0], 0.5, 4), air].map(|eps| {{
+            let sim = maxwell(eps, #{{ mode: "te" }});
+            let t = sim.add_source([-1.5, 0], ricker({c})).add_receivers(ring).run({150 / c}).record();
+            (t.data * exp(complex(0, -2 * PI() * {c}) * times(t))).sum(#{{ axis: 1 }})
+        }});
+        (spectra[0] / spectra[1]).astype("complex64")""",
+        (table[:, 7] + 1j * table[:, 8]).astype("complex64"),
+        tolerance=0.025,
+        ring=np.stack([np.cos(angles), np.sin(angles)], 1),
+    )
 
 
 def cases() -> Iterator[Case]:
@@ -251,8 +292,12 @@ def large_cases() -> Iterator[Case]:
     yield echo("ones([n, n, n])", f"sigma: 0.1, {WATER}", 16, 12, "ex", 1000, 2e9)
 
     script, current, dt = dipole(f"full(SHAPE, 4.9), #{{ {WATER}", 1559, 80, 20, 1e9)
-    water = filtered(current, dt, lambda w: dipole_field(w, np.full(3, 0.02), 0.001, 4.9 + 75.2 / (1 + 9.231e-12j * w)))
+    water = filtered(
+        current, dt, lambda w: dipole_field(w, np.full(3, 0.02), 0.001, 4.9 + 75.2 / (1 + 9.231e-12j * w))
+    )
     yield Case(script, [water[:1559]], tolerance=0.025, current=current)
     if FILES.exists():
+        yield gprmax_bscan()
+        yield dielectric_cylinder()
         script, current, _ = dipole("ones(SHAPE), #{ sigma: 0", 1559, 80, 20, 1e9)
         yield Case(script, np.load(FILES / "hertzian_dipole_fs.npy")[2:3], tolerance=0.01, current=current)
