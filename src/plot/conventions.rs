@@ -40,6 +40,7 @@ pub fn suited(runtime: &Runtime, panel: &Panel) -> Result<Panel> {
     let (options, [Data::Array(array)]) = (&mut suited.options, &panel.subjects[..]) else {
         return Ok(suited);
     };
+    options.align_backdrop(array)?;
     if array.count() == 0 || array.dtype().is_complex() || options.asks_for_curves() {
         return Ok(suited);
     }

@@ -8,7 +8,7 @@ use super::options::{Aspect, Interpolation, Options, Origin};
 use super::overlay::{self, Placing, Sides};
 use super::ruler::Ruler;
 use super::scale::Scale;
-use super::section::{Across, Section};
+use super::section::{Across, Section, in_rising_order};
 use super::shading::{Patch, shade};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
@@ -80,7 +80,7 @@ impl<'a> Image<'a> {
     /// Those of the backdrop's pixels, if there is one.
     pub fn shades(&self, runtime: &Runtime, size: [usize; 2]) -> Result<Option<Vec<u8>>> {
         let Some(model) = &self.options.backdrop else { return Ok(None) };
-        let whole = Section::of_array(runtime, model)?;
+        let whole = Section::of_array(runtime, &in_rising_order(runtime, model)?)?;
         let section = &self.section.with_values_of(whole).ok_or_else(|| {
             Error::new(format!("`backdrop` has shape {:?}, unlike the image", model.shape()))
                 .hint("it goes beneath one matrix or section, sample for sample")

@@ -182,8 +182,9 @@ impl<'a> Plan<'a> {
         if self.options.component.is_some() {
             bail!("`component` is for a simulation");
         }
-        if self.options.backdrop.is_some() && !matches!(self.content, Content::Image(_)) {
-            bail!("`backdrop` goes beneath an image");
+        let is_shaded = matches!(self.content, Content::Image(_)) || self.options.field.is_some();
+        if self.options.backdrop.is_some() && !is_shaded {
+            bail!("`backdrop` goes beneath an image, or a field on a mesh");
         }
         Ok(self)
     }

@@ -81,6 +81,14 @@ impl Options {
         Ok(())
     }
 
+    /// Gives the backdrop the axes of what lies over it, so that both are turned and ordered alike.
+    pub(super) fn align_backdrop(&mut self, subject: &Array) -> Result<()> {
+        if let Some(model) = self.backdrop.as_mut().filter(|model| model.shape() == subject.shape()) {
+            *model = model.clone().with_axes(subject.axes().to_vec())?;
+        }
+        Ok(())
+    }
+
     /// Whether it has what only a simulation's movie takes.
     pub fn is_for_a_simulation(&self) -> bool {
         self.component.is_some() || !self.slices.is_empty()

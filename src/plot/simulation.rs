@@ -1,10 +1,12 @@
 //! A simulation's field over its model, as it is now or as a movie.
 
+use std::any::Any;
 use std::path::Path;
 
 use super::Panel;
 use super::backdrop::Marks;
-use super::movie::{Frame, Images, MOST_FRAMES, Movie, wave_limits};
+use super::mesh::Map;
+use super::movie::{Frame, Images, MOST_FRAMES, Meshes, Movie, Stage, wave_limits};
 use super::options::{Interpolation, Options};
 use super::resample::{Extent, pick};
 use super::ruler::Ruler;
@@ -13,6 +15,8 @@ use crate::error::{Error, Result, bail};
 use crate::formats::Data;
 use crate::runtime::Runtime;
 use crate::runtime::units::rounded;
+use crate::waves::fem::Elements;
+use crate::waves::mesh::Mesh;
 use crate::waves::{Simulation, exact_steps, whole_steps};
 
 const USUAL_FRAMES: usize = 100;
@@ -35,6 +39,10 @@ impl<'a> View<'a> {
     /// Takes the `component` and `slices` of the options, and gives them the sources and receivers.
     fn new(runtime: &'a Runtime, sim: &'a Simulation, options: &mut Options) -> Result<Self> {
         options.check()?;
+        if options.form.is_some() || options.asks_for_curves() {
+            bail!("a simulation is drawn as an image, and those options are for other pictures";
+                hint: "draw sim.field() or sim.record() with them");
+        }
         let component = sim.outline().component(options.component.take().as_deref())?;
         let (rig, whole) = (sim.rig(), sim.scheme().backdrop(runtime)?);
         let sources = || rig.sources.iter().flat_map(|source| &source.positions);
@@ -64,6 +72,18 @@ impl<'a> View<'a> {
         whole.select(self.runtime, &Selection::Axes(indexes.collect()))
     }
 
+    /// What its fields lie on, unless that is a grid.
+    fn mesh(&self) -> Option<&Mesh> {
+        (&**self.sim.scheme() as &dyn Any).downcast_ref().map(Elements::fine_mesh)
+    }
+
+    fn panel(&self, values: Array, options: Options) -> Panel {
+        match self.mesh() {
+            Some(mesh) => Panel::of_mesh(mesh, Some(values), options),
+            None => Panel { subjects: vec![Data::Array(values)], options },
+        }
+    }
+
     fn field(&self) -> Result<Array> {
         self.plane(self.sim.field(self.runtime, self.component)?)
     }
@@ -82,12 +102,12 @@ impl<'a> View<'a> {
     /// What a picture of the field has unless the user says otherwise.
     fn suit(&self, options: &mut Options) {
         let name = self.sim.outline().components[self.component].name;
-        let unit = match name.as_bytes() {
-            _ if options.values.scale.is_some_and(|scale| scale.is_decibels()) => " (dB)",
-            [b'e', _] => " (V/m)",
-            [b'h', _] => " (A/m)",
-            _ => "",
+        let (name, unit) = match name.as_bytes() {
+            [b'e', _] => (name, " (V/m)"),
+            [b'h', _] => (name, " (A/m)"),
+            _ => ("pressure", ""),
         };
+        let unit = if options.values.scale.is_some_and(|scale| scale.is_decibels()) { " (dB)" } else { unit };
         options.values.label.get_or_insert_with(|| format!("{name}{unit}"));
         options.backdrop.get_or_insert_with(|| self.model.clone());
         options.interpolation.get_or_insert(Interpolation::Cubic);
@@ -137,13 +157,20 @@ impl Panel {
         if sim.steps() == 0 {
             options.title.get_or_insert_with(|| format!("{}{}", sim.outline().title, view.place));
             options.clip.get_or_insert(100.0);
+            let usual = match sim.outline().components[0].name {
+                "p" => format!("velocity ({}/s)", sim.outline().length_unit),
+                _ => "relative permittivity".to_owned(),
+            };
+            options.values.label.get_or_insert(usual);
+            // A mesh's walls are dark lines, which need air to be light.
+            options.colormap = options.colormap.or(view.mesh().and_then(|_| "viridis_r".parse().ok()));
             let (materials, metal) = view.without_metal()?;
             options.backdrop = Some(metal);
-            return Ok(Self { subjects: vec![Data::Array(materials)], options });
+            return Ok(view.panel(materials, options));
         }
         let (field, time) = (view.field()?, sim.time().abs());
         view.suit(&mut options);
-        options.title.get_or_insert_with(|| view.caption(sim.outline().dt.max(0.002 * time), time));
+        options.title.get_or_insert_with(|| view.caption(sim.outline().dt.max(0.02 * time), time));
         if options.values.limits.is_none() && options.values.scale.is_none() {
             let held = field.host::<f32>(runtime)?;
             let (all, count) = (elements(&held), field.count().min(SAMPLE));
@@ -151,7 +178,7 @@ impl Panel {
             let sample: Vec<f64> = (0..count).map(|k| all[pick(k, count, all.len())].into()).collect();
             options.values.limits = Some(wave_limits(&sample, Extent::of(&[-peak, peak]), options.clip));
         }
-        Ok(Self { subjects: vec![Data::Array(field)], options })
+        Ok(view.panel(field, options))
     }
 }
 
@@ -167,7 +194,7 @@ impl Movie {
     ) -> Result<()> {
         let (dt, steps) = (sim.outline().dt, whole_steps(exact_steps(sim.outline(), seconds)?));
         if steps == 0 {
-            bail!("a movie needs a time above zero");
+            bail!("{seconds} s holds no step, as each is {} s", rounded(dt, 4));
         }
         let (intervals, interval) = match frames {
             Some(frames @ 2..=MOST_FRAMES) => {
@@ -185,17 +212,16 @@ impl Movie {
         let last = sim.time().abs().max((sim.time() + seconds).abs());
         let frame = |number: usize| {
             if let Some(done) = number.checked_sub(1) {
-                sim.run_for(runtime, "movie", interval.min(seconds - done as f64 * interval).max(0.0))?;
+                sim.run_for(runtime, "run", interval.min(seconds - done as f64 * interval).max(0.0))?;
             }
             Ok(Frame { values: view.field()?, caption: view.caption(interval, last) })
         };
-        self.write(
-            runtime,
-            path,
-            &Images::like(runtime, &view.field()?, &self.options)?,
-            true,
-            intervals + 1,
-            frame,
-        )
+        let first = view.field()?;
+        self.options.field = view.mesh().map(|_| first.clone());
+        let stage: &dyn Stage = match view.mesh() {
+            Some(mesh) => &Meshes::on(Map::of(mesh, &self.options)?),
+            None => &Images::like(runtime, &first, &self.options)?,
+        };
+        self.write(runtime, path, stage, true, intervals + 1, frame)
     }
 }

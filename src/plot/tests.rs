@@ -329,3 +329,28 @@ fn what_cannot_be_drawn_is_refused_by_name() {
     assert!(hint(show(&runtime, &panels, &Sheet::default())).contains("give a path"));
     assert!(hint(write(&runtime, &panels, Path::new("line.sgy"), &Sheet::default())).contains(".png"));
 }
+
+#[test]
+fn a_polar_pattern_runs_anticlockwise_and_tells_amplitudes_from_powers() {
+    // To the right, up, to the left and down, 0, 10, 20 and 30 dB below the rim.
+    let powers = [1.0, 0.1, 0.01, 0.001_f64];
+    let amplitudes =
+        Array::from_vec(powers.map(|power| num_complex::Complex64::new(0.0, power.sqrt())).to_vec());
+    let roots = Array::from_vec(powers.map(f64::sqrt).to_vec());
+    for (values, scale) in
+        [(Array::from_vec(powers.to_vec()), None), (amplitudes, None), (roots, Some(Scale::Decibels))]
+    {
+        let pattern = values.with_axes(vec![Axis::new("angle", "deg", 0.0, 90.0)]).unwrap();
+        let values = AxisOptions { scale, ..AxisOptions::default() };
+        let options = Options { is_polar: true, styles: vec![Style::Points], values, ..Options::default() };
+        let rows = sheet(&Runtime::default(), &[panel(&[&pattern], options)], [600, 600]).unwrap();
+        let (dots, [[left, right], [top, bottom]]) =
+            (places(&rows, curve::color(0)), bounds(&rows, curve::color(0)));
+        let x = dots.iter().find(|dot| dot[1] == top).unwrap()[0];
+        let y = dots.iter().find(|dot| dot[0] == right).unwrap()[1];
+        let radius = (right - x) as f64;
+        for (reach, share) in [(y - top, 0.75), (x - left, 0.5), (bottom - y, 0.25)] {
+            assert!((reach as f64 / radius - share).abs() < 0.03, "{reach} of {radius}");
+        }
+    }
+}

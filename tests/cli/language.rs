@@ -15,7 +15,7 @@ macro_rules! scripts {
 
 scripts!(
     arrays, calls, filters, fourier, gathers, kernels, limits, linear, maxwell, meshes, messages, migration,
-    models, numbers, ordering, pictures, signal, spatial, traces, velocity
+    models, movies, numbers, ordering, pictures, signal, spatial, traces, velocity
 );
 
 pub fn check(file: &str) {

@@ -38,6 +38,7 @@ pub fn draw(
     let shading = map.shade(runtime, field, &map.raster(runtime, pixels)?, pixels)?;
     let mut frame = Frame::new(size, &Wishes { bar_label: &shading.bar.label, ..wishes });
     frame.paint(runtime, &shading, 0, has_color);
+    frame.stations(&map.options.marks, |point| map.place(point, [1, 1]), has_color);
     frame.color_bar(&shading.bar, has_color, |fractions| shaded(&shading, fractions, has_color));
     Ok(frame.grid)
 }

@@ -9,11 +9,13 @@ use std::cmp::Reverse;
 pub use raster::Raster;
 
 use super::Panel;
+use super::backdrop;
 use super::canvas::{Area, Canvas, Rgb, Type};
 use super::curve::{self, legend_entries};
 use super::figure::{FAINT_INK, Figure, Headings, INK, Room};
 use super::ink::{Ink, Pen};
 use super::options::{Aspect, Interpolation, Options, Origin, Style};
+use super::resample::Extent;
 use super::ruler::Ruler;
 use super::scale::Scale;
 use super::section::Section;
@@ -111,7 +113,17 @@ impl<'a> Map<'a> {
         (section.has_holes, section.is_complex) = (true, field.dtype().is_complex());
         section.quantity = if section.is_complex { "magnitude" } else { "" };
         let options = Options { interpolation: Some(Interpolation::Nearest), ..self.options.clone() };
-        shade(runtime, &[Patch { section: &section, size, rises: false }], &options, false)
+        let mut shading =
+            shade(runtime, &[Patch { section: &section, size, rises: false }], &options, false)?;
+        shading.shades = self.shades(runtime, raster)?;
+        Ok(shading)
+    }
+
+    /// Those of the backdrop's pixels, if there is one. Outside the mesh it is solid.
+    pub fn shades(&self, runtime: &Runtime, raster: &Raster) -> Result<Option<Vec<u8>>> {
+        let Some(model) = &self.options.backdrop else { return Ok(None) };
+        let pixels = raster.values(runtime, model).map_err(|error| error.within("`backdrop`"))?;
+        Ok(Some(backdrop::shades(&pixels, Extent::of(&pixels))))
     }
 
     /// The region that shows in each triangle, which is the smallest that holds it.
@@ -155,6 +167,7 @@ impl<'a> Map<'a> {
             self.mesh.borders(|triangle| regions[triangle]).into_iter().map(|(ends, _)| ends).chain(named);
         self.ink(figure.plot, Pen::thin(figure.stroke), edges).print(&mut figure.canvas, INK);
         figure.frame(&self.across, &self.up);
+        self.options.marks.draw(figure, |point| self.place(point, [1, 1]));
     }
 
     fn draw_edges(&self, figure: &mut Figure, raster: &Raster) {
@@ -173,9 +186,11 @@ impl<'a> Map<'a> {
         let raster = self.raster(runtime, size)?;
         let shading = self.shade(runtime, field, &raster, size)?;
         figure.canvas.paint(plot, |x, y| match shading.fractions[0][y * plot.width + x] {
+            fraction if shading.shades.is_some() || !fraction.is_nan() => {
+                shading.pixel(0, y * plot.width + x)
+            }
             _ if raster.pixels[y * plot.width + x].is_none() => PLAIN,
-            fraction if fraction.is_nan() => MISSING,
-            fraction => shading.color(fraction),
+            _ => MISSING,
         });
         self.draw_edges(&mut figure, &raster);
         self.finish(&mut figure);

@@ -4,6 +4,7 @@
 
 mod encode;
 mod images;
+mod meshes;
 mod palette;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 pub use images::Images;
+pub use meshes::Meshes;
 pub use tones::wave_limits;
 
 use super::backdrop::SOLID;
@@ -138,8 +140,10 @@ impl Movie {
                 (_, label) => format!("{label} = {moment}"),
             }
         };
-        self.options.check()?;
-        let stage = Images::like(runtime, &values(0)?, &self.options)?;
+        let (first, mut options) = (values(0)?, self.options.clone());
+        options.check()?;
+        options.align_backdrop(&first)?;
+        let stage = Images::like(runtime, &first, &options)?;
         let frame = |number| Ok(Frame { values: values(number)?, caption: caption(number) });
         self.write(runtime, path, &stage, false, count, frame)
     }

@@ -53,6 +53,8 @@ impl Tones {
 
     #[inline]
     pub fn level(&self, value: f64) -> u8 {
+        // Interpolation takes small positive values below zero.
+        let value = if self.scale == Scale::Log && value < 0.0 { 0.0 } else { value };
         let fraction = (self.scale.apply(value) - self.ends[0]) / (self.ends[1] - self.ends[0]);
         if fraction.is_nan() {
             LEVELS

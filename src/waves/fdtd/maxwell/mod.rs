@@ -320,7 +320,9 @@ impl Scheme for Maxwell {
 
     fn backdrop(&self, runtime: &Runtime) -> Result<Array> {
         let [pec, eps_r] = [&self.pec, &self.eps_r].map(|array| array.clone().into());
-        crate::array::choose(runtime, &pec, &f64::NAN.into(), &eps_r)?.with_axes(self.grid.axes.clone())
+        let centred = |axis: &Axis| Axis { origin: axis.origin + 0.5 * axis.step, ..axis.clone() };
+        let axes = self.grid.axes.iter().map(centred).collect();
+        crate::array::choose(runtime, &pec, &f64::NAN.into(), &eps_r)?.with_axes(axes)
     }
 
     fn ring(&self) -> Result<Ring<'_>> {
