@@ -53,7 +53,7 @@ fn roots_at(axis: u32, at: u32) -> Line {
     if axis == 2 {
         return line_within(roots_z[at - 1], roots_z[at], roots_z[at + 1]);
     }
-    let s = STRIDE[axis];
+    let s = select(STRIDE.y, STRIDE.x, axis == 0);
     return Line(
         root(axis, at - 4 * s), root(axis, at - 3 * s), root(axis, at - 2 * s), root(axis, at - s), root(axis, at),
         root(axis, at + s), root(axis, at + 2 * s), root(axis, at + 3 * s), vec4f(),
@@ -68,22 +68,18 @@ fn plain_term(u: Line) -> Term {
     );
 }
 
+fn spread(own: vec4f, near: vec4f, far: vec4f, farthest: vec4f) -> vec4f {
+    return SPREAD[0] * own + SPREAD[1] * near + SPREAD[2] * far + SPREAD[3] * farthest;
+}
+
 fn term_with_density(u: Line, r: Line) -> Term {
     let d = array(
         r[0] * (u[1] - u[0]), r[1] * (u[2] - u[1]), r[2] * (u[3] - u[2]), r[3] * (u[4] - u[3]),
         r[4] * (u[5] - u[4]), r[5] * (u[6] - u[5]), r[6] * (u[7] - u[6]), r[7] * (u[8] - u[7]),
     );
-    let entering = r[3] * (SPREAD[0] * d[3] + SPREAD[1] * (d[2] + d[4]) + SPREAD[2] * (d[1] + d[5]) + SPREAD[3] * (d[0] + d[6]));
-    let leaving = r[4] * (SPREAD[0] * d[4] + SPREAD[1] * (d[3] + d[5]) + SPREAD[2] * (d[2] + d[6]) + SPREAD[3] * (d[1] + d[7]));
+    let entering = r[3] * spread(d[3], d[2] + d[4], d[1] + d[5], d[0] + d[6]);
+    let leaving = r[4] * spread(d[4], d[3] + d[5], d[2] + d[6], d[1] + d[7]);
     return Term(entering, leaving - entering);
-}
-
-fn factor(axis: u32, number: u32, cell: u32) -> vec4f {
-    let first = LENGTH + (6 * axis + number) * FACTOR_STRIDE;
-    if axis == 2 {
-        return stiffness[first + cell];
-    }
-    return vec4f(stiffness[first + cell / 4][cell % 4]);
 }
 
 // One axis's term of the operator. `at` is the cell's place in the materials.
@@ -94,92 +90,108 @@ fn term_of(axis: u32, u: Line, at: u32) -> Term {
     return plain_term(u);
 }
 
-// Where a cell's memory along an axis begins, and how far apart its three parts are.
-fn place_of_memory(axis: u32, cell: vec3u, member: u32) -> vec2u {
+// A cell's memory along one axis.
+struct Memory {
+    axis: u32,
+    first: u32,
+    apart: u32,
+    parts: array<vec4f, 3>,
+}
+
+// That along the last of the axes that absorb.
+fn recall(absorbs: vec3<bool>, cell: vec3u, member: u32) -> Memory {
+    let axis = select(u32(absorbs.y), 2u, absorbs.z);
     let is_cut = vec3u(axis) == vec3u(0, 1, 2);
     let slot = cell - select(vec3u(), SKIPPED, is_cut & (cell >= SKIPPED_FROM));
     let extent = select(vec3u(SIZE.xy, MEMORY_ROW), KEPT, is_cut);
-    return vec2u(member * MEMORY_LENGTH + MEMORY_START[axis] + (slot.x * extent.y + slot.y) * 3 * extent.z + slot.z, extent.z);
+    let start = member * MEMORY_LENGTH + dot(vec3u(is_cut), MEMORY_START);
+    let first = start + (slot.x * extent.y + slot.y) * 3 * extent.z + slot.z;
+    return Memory(axis, first, extent.z, array(memory[first], memory[first + extent.z], memory[first + 2 * extent.z]));
 }
 
-fn recall(place: vec2u) -> array<vec4f, 3> {
-    return array(memory[place.x], memory[place.x + place.y], memory[place.x + 2 * place.y]);
+// Advances a memory, and gives what the PML adds to the operator. Few threads come here, so it reads the pressure
+// again rather than have all of them keep it in registers.
+fn absorb(kept: Memory, cell: vec3u, at: u32, shared_at: u32) -> vec4f {
+    var term: Term;
+    var factors: array<vec4f, 6>;
+    var weight = 1.0;
+    if kept.axis == 2 {
+        // This is `at`, but the compiler cannot tell.
+        let own = at + 2 - kept.axis;
+        term = term_of(2, line_within(now[own - 1], now[own], now[own + 1]), shared_at);
+        for (var number = 0u; number < 6; number++) {
+            factors[number] = stiffness[LENGTH + (12 + number) * FACTOR_STRIDE + cell.z];
+        }
+    } else {
+        let is_x = kept.axis == 0;
+        term = term_of(u32(!is_x), line_at(at, select(STRIDE.y, STRIDE.x, is_x)), shared_at);
+        let place = select(cell.y, cell.x, is_x);
+        for (var number = 0u; number < 6; number++) {
+            factors[number] = vec4f(stiffness[LENGTH + (6 * kept.axis + number) * FACTOR_STRIDE + place / 4][place % 4]);
+        }
+        weight = select(WEIGHT[1], WEIGHT[0], is_x);
+    }
+    let before = factors[0] * kept.parts[0] + factors[1] * term.entering;
+    let after = factors[2] * kept.parts[1] + factors[3] * (term.entering + term.value);
+    let within = factors[4] * kept.parts[2] + factors[5] * (term.value + (after - before));
+    memory[kept.first] = before;
+    memory[kept.first + kept.apart] = after;
+    memory[kept.first + 2 * kept.apart] = within;
+    return weight * (after - before + within);
 }
 
-// Advances a cell's memory along an axis, and gives what the PML adds to that axis's term.
-fn absorb(axis: u32, term: Term, cell: u32, place: vec2u, kept: array<vec4f, 3>) -> vec4f {
-    let before = factor(axis, 0, cell) * kept[0] + factor(axis, 1, cell) * term.entering;
-    let after = factor(axis, 2, cell) * kept[1] + factor(axis, 3, cell) * (term.entering + term.value);
-    let within = factor(axis, 4, cell) * kept[2] + factor(axis, 5, cell) * (term.value + (after - before));
-    memory[place.x] = before;
-    memory[place.x + place.y] = after;
-    memory[place.x + 2 * place.y] = within;
-    return WEIGHT[axis] * (after - before + within);
-}
-
+// Rows begin so many vectors in and wrap round, so that one group of threads has both ends, and the rest no PML.
 const TURNED = 8u;
 
 @compute @workgroup_size(GROUP.x, GROUP.y, GROUP.z)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
-    const GROUPS_A_ROW = (TO.z - FROM.z - GAP.z + GROUP.x - 1) / GROUP.x;
-    var cell = FROM + vec3u(
+    const GROUPS_A_ROW = (SIZE.z + GROUP.x - 1) / GROUP.x;
+    var cell = vec3u(
         (group.y * GROUP.z + thread.z) * RUN,
         group.x / GROUPS_A_ROW * GROUP.y + thread.y,
         (group.x % GROUPS_A_ROW * GROUP.x + thread.x + TURNED) % (GROUPS_A_ROW * GROUP.x),
     );
-    cell += select(vec3u(), GAP, cell >= GAP_FROM);
-    if any(cell >= TO) {
+    if any(cell >= SIZE) {
         return;
     }
     let member = group.z;
     var shared_at = FIRST + dot(cell, STRIDE);
     var x = line_at(member * LENGTH + shared_at - STRIDE.x, STRIDE.x);
     var is_finite = true;
-    for (let end = min(cell.x + RUN, TO.x); cell.x < end; cell.x++) {
+    for (let end = min(cell.x + RUN, SIZE.x); cell.x < end; cell.x++) {
+        // Everything that comes from far is asked for at once, and used before any branch, or a thread waits twice.
+        var absorbs = (cell < CLEAR_FROM) | (cell >= CLEAR_TO);
+        var kept: Memory;
+        if any(absorbs) {
+            kept = recall(absorbs, cell, member);
+        }
         let at = member * LENGTH + shared_at;
         x = Line(x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], vec4f());
         x[4 + RADIUS] = now[at + RADIUS * STRIDE.x];
-        let old = next[at];
+        let coasting = x[4] + (x[4] - next[at]);
         let modulus = stiffness[shared_at];
-        // Memory is asked for with the rest, or a thread in the PML would wait twice. One in a corner still does.
-        let absorbs = (ABSORBS != vec3u()) & ((cell < CLEAR_FROM) | (cell >= CLEAR_TO));
-        var place: vec2u;
-        var kept: array<vec4f, 3>;
-        if any(absorbs) {
-            place = select(place_of_memory(0, cell, member), place_of_memory(1, cell, member), absorbs.y);
-            place = select(place, place_of_memory(2, cell, member), absorbs.z);
-            kept = recall(place);
-        }
-        let z = term_of(2, line_within(now[at - 1], x[4], now[at + 1]), shared_at);
-        var sum = z.value + WEIGHT[0] * term_of(0, x, shared_at).value;
+        var sum = term_of(2, line_within(now[at - 1], x[4], now[at + 1]), shared_at).value;
         if IS_3D {
             var y = line_at(at, STRIDE.y);
             y[4] = x[4];
             sum += WEIGHT[1] * term_of(1, y, shared_at).value;
         }
-        if absorbs.z {
-            sum += absorb(2, z, cell.z, place, kept);
-        }
-        if IS_3D && absorbs.y {
-            if absorbs.z {
-                place = place_of_memory(1, cell, member);
-                kept = recall(place);
+        var result = coasting + modulus * (sum + WEIGHT[0] * term_of(0, x, shared_at).value);
+        is_finite &= !is_wild(dot(result, vec4f(0.25)));
+        if any(absorbs) {
+            loop {
+                result += modulus * absorb(kept, cell, at, shared_at);
+                absorbs &= vec3u(0, 1, 2) != vec3u(kept.axis);
+                if !any(absorbs) {
+                    break;
+                }
+                kept = recall(absorbs, cell, member);
             }
-            sum += absorb(1, term_of(1, line_at(at, STRIDE.y), shared_at), cell.y, place, kept);
         }
-        if absorbs.x {
-            if absorbs.y || absorbs.z {
-                place = place_of_memory(0, cell, member);
-                kept = recall(place);
-            }
-            sum += absorb(0, term_of(0, x, shared_at), cell.x, place, kept);
-        }
-        let result = x[4] + (x[4] - old) + modulus * sum;
         next[at] = result;
         if HAS_FREE_SURFACE && cell.z == 0 {
             next[at - 1] = vec4f(0, -result.wzy);
         }
-        is_finite &= !is_wild(dot(result, vec4f(0.25)));
         shared_at += STRIDE.x;
     }
     if !is_finite {

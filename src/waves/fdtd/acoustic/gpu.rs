@@ -1,6 +1,5 @@
 //! An acoustic step on a GPU. The grid's sizes are constants of the shader, so that its addresses need no arithmetic.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::Step;
@@ -11,22 +10,17 @@ use crate::waves::scheme::{Pass, Resident, Slot};
 
 /// Threads that keep a large GPU busy. With more than this to hand, each takes a longer run of planes.
 const ENOUGH_THREADS: usize = 1 << 18;
-const LONGEST_RUN: usize = 32;
+const LONGEST_RUN: usize = 6;
+const THREADS: usize = 128;
 
 pub struct OnGpu {
     /// The shader's constants, but for those that depend on how many runs there are.
     constants: String,
     /// Vectors along each axis.
     size: [usize; 3],
-    /// Those that have no memory.
-    clear: [Range<usize>; 3],
     /// The stiffness, and the faces' roots along each axis.
     materials: Vec<Buffer>,
 }
-
-fn tune(name: &str, usual: usize) -> usize {
-    std::env::var(name).map_or(usual, |v| v.parse().unwrap())
-} // TUNE
 
 impl OnGpu {
     pub fn new(runtime: &Runtime, gpu: &Arc<Gpu>, step: &Step) -> Result<Self> {
@@ -84,73 +78,7 @@ impl OnGpu {
             weights.map(|(name, values)| format!("const {name} = array({});\n", listed(values))).concat(),
             format!("const RADIUS = {}u;\n", stencil.radius),
         ];
-        let [x, y, z] = layers.map(|layers| layers.skipped.clone());
-        let clear = [x, y, (z.start / 4).min(size[2])..(z.end / 4).min(size[2])];
-        Ok(Self { constants: constants.concat(), size, clear, materials })
-    }
-}
-
-/// The vectors that one dispatch updates: along each axis a range, less a gap in it.
-#[derive(Clone)]
-struct Region {
-    range: [Range<usize>; 3],
-    gap: [Range<usize>; 3],
-    absorbs: [bool; 3],
-}
-
-impl OnGpu {
-    /// The middle, and then the layers across each axis, less those across the axes before it.
-    fn regions(&self) -> Vec<Region> {
-        let middle = Region { range: self.clear.clone(), gap: [0..0, 0..0, 0..0], absorbs: [false; 3] };
-        let layers = |axis: usize| {
-            let mut region = middle.clone();
-            for later in axis..3 {
-                (region.range[later], region.absorbs[later]) = (0..self.size[later], true);
-            }
-            region.gap[axis] = self.clear[axis].clone();
-            region
-        };
-        [middle.clone()].into_iter().chain((0..3).map(layers)).collect()
-    }
-
-    fn pass(&self, region: &Region, members: usize, number: usize) -> Option<Pass> {
-        let [nx, ny, nz] = std::array::from_fn(|axis| region.range[axis].len() - region.gap[axis].len());
-        let tune = |name: &str, usual| tune(&format!("{name}{number}"), usual);
-        let along = tune("ALONG", if self.size[1] > 1 { 16 } else { 32 }).min(nz.next_power_of_two());
-        let across = (tune("THREADS", 128) / along).min(ny.next_power_of_two());
-        // In 2-D a workgroup is filled up with several runs.
-        let deep = tune("THREADS", 128) / along / across;
-        let run =
-            (members * nx * ny * nz / tune("ENOUGH", ENOUGH_THREADS)).clamp(1, tune("RUN", LONGEST_RUN));
-        let run = if region.gap[0].is_empty() { run } else { 1 };
-        let triples = [
-            ("GROUP", [along, across, deep]),
-            ("FROM", region.range.clone().map(|range| range.start)),
-            ("TO", region.range.clone().map(|range| range.end)),
-            ("GAP_FROM", region.gap.clone().map(|gap| gap.start)),
-            ("GAP", region.gap.clone().map(|gap| gap.len())),
-            ("ABSORBS", region.absorbs.map(usize::from)),
-        ];
-        let shape = format!(
-            "{}const RUN = {run}u;\nconst AHEAD = {}u;\n",
-            triples.map(triple).concat(),
-            tune("AHEAD", 1)
-        );
-        let text = std::env::var("SHADER")
-            .map_or(include_str!("../../../../shaders/acoustic.wgsl").to_owned(), |p| {
-                std::fs::read_to_string(p).unwrap()
-            }); // TUNE
-        (nx * ny * nz > 0 && tune("SKIP", 0) == 0).then(|| Pass {
-            source: [&self.constants, &shape, text.as_str()].concat(),
-            uniform: Vec::new(),
-            inputs: [Slot::State(0)]
-                .into_iter()
-                .chain(self.materials.iter().cloned().map(Slot::Fixed))
-                .collect(),
-            outputs: vec![Slot::State(1), Slot::State(2), Slot::Alarm],
-            groups: [nz.div_ceil(along) * ny.div_ceil(across), nx.div_ceil(run * deep), members]
-                .map(|groups| groups as u32),
-        })
+        Ok(Self { constants: constants.concat(), size, materials })
     }
 }
 
@@ -161,9 +89,20 @@ fn triple((name, [x, y, z]): (&str, [usize; 3])) -> String {
 // SAFETY: a thread starts within the grid and reaches no further than `Rows` pads it, or the absorber has memory.
 unsafe impl Resident for OnGpu {
     fn passes(&self, _: usize, members: usize) -> Result<Vec<Pass>> {
-        let whole =
-            Region { range: self.size.map(|size| 0..size), gap: [0..0, 0..0, 0..0], absorbs: [true; 3] };
-        let regions = if tune("SPLIT", 0) == 1 { self.regions() } else { vec![whole] };
-        Ok(regions.iter().enumerate().filter_map(|(n, region)| self.pass(region, members, n)).collect())
+        let [nx, ny, nz] = self.size;
+        let along = nz.next_power_of_two().min(if ny > 1 { 16 } else { 32 });
+        let across = (THREADS / along).min(ny.next_power_of_two());
+        // In 2-D a workgroup is filled up with several runs, of which WebGPU allows 64.
+        let deep = (THREADS / along / across).min(64);
+        let run = (members * nx * ny * nz / ENOUGH_THREADS).clamp(1, LONGEST_RUN);
+        let shape = triple(("GROUP", [along, across, deep])) + &format!("const RUN = {run}u;\n");
+        let groups = [nz.div_ceil(along) * ny.div_ceil(across), nx.div_ceil(run * deep), members];
+        Ok(vec![Pass {
+            source: [&self.constants, &shape, include_str!("../../../../shaders/acoustic.wgsl")].concat(),
+            uniform: Vec::new(),
+            inputs: [Slot::State(0)].into_iter().chain(self.materials.iter().cloned().map(Slot::Fixed)).collect(),
+            outputs: vec![Slot::State(1), Slot::State(2), Slot::Alarm],
+            groups: groups.map(|groups| groups as u32),
+        }])
     }
 }
