@@ -179,7 +179,7 @@ class Bench:
         peak = answers.LIGHT_SPEED
         sources = (lattice(tuple(2 * n for n in shape), 12, 3) - shape) / 2
         run = functools.partial(self.run, sources, kind="fem", shape=shape, spacing=0.1, peak=peak)
-        report, [trace] = run()
+        report, [trace] = run(copied=0 if self.device == "cpu" else 1 << (16 if self.is_small else 26))
         expected = answers.line_current(peak, 1, report["dt"] * np.arange(len(trace)))
         unknowns = int(re.findall(r"(\d+) unknowns", report["summary"])[0])
         outcome = Outcome(report["seconds"], unknowns, difference(trace, expected), 0.013)
@@ -215,10 +215,10 @@ class Bench:
         expected = answers.yee(eps_r, d, dt, source, currents, receiver)[1]
         error = difference(traces[shots.index(30), :steps], expected)
         outcome = Outcome(seconds, float(np.prod(shape)) * steps * len(shots), error, 0.002)
-        if self.device == "cpu":
+        outcome.note = f"{len(shots)} traces in {seconds:.2f} s, the whole command"
+        if self.device == "cpu" and not self.is_small:
             met = "met" if seconds < BSCAN_SECONDS else "SHORT"
-            outcome.note = f"{len(shots)} traces in {seconds:.2f} s; 60 must take under {BSCAN_SECONDS} s"
-            outcome.note += "" if self.is_small else f": {met}"
+            outcome.note += f"; must be under {BSCAN_SECONDS} s: {met}"
         return outcome
 
     def show(self, row: Row) -> bool:

@@ -9,6 +9,7 @@ let reach   = param("reach", 40, "Cells on each side of the middle that are writ
 let checked = param("checked", 96, "Steps before the field is written");
 let batches = param("batches", 5, "Timed batches");
 let warm_up = param("warm_up", 0.0, "Seconds of steps before those");
+let copied  = param("copied", 0, "Values of an array whose copy is timed too");
 let decayed = param("decayed", false, "Times a field that has fallen among the denormal numbers");
 
 // A GPU is waited for after so many steps.
@@ -58,13 +59,13 @@ fn seconds(sim, step, warm_up, batches) {
     median(times)
 }
 
-/// The bytes that a GPU reads and writes in a second, for an array of 256 MiB.
-fn copy_bandwidth() {
-    let x = randn(64 * 1024 * 1024).compute();
+/// The bytes that a GPU reads and writes in a second, for an array of so many values.
+fn copy_bandwidth(values) {
+    let x = randn(values).compute();
     let times = [];
     for batch in 0..20 {
         let start = timestamp();
-        compute([0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map(|k| x + k));
+        compute([1, 2, 3, 4, 5, 6, 7, 8, 9, 10].map(|k| x + k));
         times.push(start.elapsed / 10);
     }
     8 * x.len() / median(times)
@@ -102,5 +103,5 @@ if decayed {
 let time = seconds(sim, step, warm_up, batches);
 let size = abs(sim.field());
 let result = #{ seconds: time, peak: max(size), alive: mean(size > 1e-30), dt: sim.dt, summary: sim.to_string() };
-if kind == "fem" && warm_up > 0 { result.bandwidth = copy_bandwidth(); }
+if copied > 0 { result.bandwidth = copy_bandwidth(copied); }
 print(result.to_json());
