@@ -4,8 +4,8 @@
   gpu    acoustic and Yee against plain CUDA stencils written for this project, TD-FEM against the CPU path
 
 A grid's size includes its PML of 10 cells, which only Meep has too. Sources stand every 32 cells in a model
-that varies, so the whole field is alive. In a `decayed` row ours lies among the denormal numbers, and the
-peer's is as before.
+that varies, so the whole field is alive. In a `decayed` row ours is at the edge of the denormal numbers,
+and the peer's is as before.
 A time is the median of five batches of 64 steps. The B-scan's is that of the whole command.
 The exit status is 1 if a result is wrong.
 """
@@ -133,8 +133,8 @@ class Bench:
         if run.returncode:
             raise RuntimeError(run.stderr.strip() or f"undula ended with status {run.returncode}")
         report = json.loads(run.stdout)
-        if "decayed" in flags and not report["peak"] < 1e-30:
-            raise RuntimeError(f"the decayed field reaches {report['peak']:.1e}")
+        if "decayed" in flags and not 0 < report["peak"] < 1e-30:
+            raise RuntimeError(f"the decayed field's peak is {report['peak']:.1e}")
         if "decayed" not in flags and not report.get("alive", 1) > 0.9:
             raise RuntimeError(f"only {report['alive']:.0%} of the field is alive")
         return report, np.load(self.folder / "result.npy")

@@ -97,7 +97,8 @@ if kind == "fem" {
     sim.add_source(sources, wavelet).fdtd_step(checked).field().middle(reach).write("result.npy");
 }
 if decayed {
-    let gain = 1e-36 / max(abs(sim.field()));
+    // The wavelet itself must stay normal, or it would be flushed and leave only zeros.
+    let gain = maximum(1e-36 / max(abs(sim.field())), 1e-37);
     sim.reset(#{ keep: [] }).add_source(sources, wavelet.astype("float64") * gain).fdtd_step(checked);
 }
 let time = seconds(sim, step, warm_up, batches);
