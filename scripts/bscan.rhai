@@ -29,11 +29,12 @@ let sim = maxwell(soil, #{ sigma: sigma * ground, pec: pipe });
 let speed = 299792458 / sqrt(eps_r);
 let duration = 3 / frequency + 2 * hypot(reach, depth) / speed;
 let places = stack([step * arange(count, #{ dtype: "float64" }) - reach, zeros(count)], #{ axis: 1 });
-let scan = sim.shots(places, ricker(frequency), duration, #{ offsets: [[offset, 0]] });
+let survey = |site| site.shots(places, ricker(frequency), duration, #{ offsets: [[offset, 0]] });
+let scan = survey.call(sim);
 
-// Without the pipe every trace would be the same direct wave.
-let direct = maxwell(soil, #{ sigma: sigma * ground }).shots([-offset / 2, 0], ricker(frequency), duration, #{ offsets: [[offset, 0]] });
-let image = (scan - direct.data[0]).window([0, INF()]).migrate(speed);
+// The same scan without the pipe holds only the direct wave.
+let echoes = scan - survey.call(maxwell(soil, #{ sigma: sigma * ground }));
+let image = echoes.window([0, INF()]).migrate(speed);
 
 let section = image.data.with_axes([
     #{ label: "x", unit: "m", origin: image["cdpx"][0], step: step },

@@ -16,7 +16,7 @@ const THREADS_IN_3D: u32 = 1024;
 /// The planes that one workgroup sweeps.
 const MARCH: usize = 16;
 /// A sweep has few workgroups, and with fewer cells than this they do not fill a large GPU.
-pub const CELLS_FOR_A_SWEEP: usize = 1 << 24;
+pub const CELLS_FOR_A_SWEEP: usize = 1 << 25;
 
 /// `Plan` in yee.wgsl, where the fields are described.
 #[repr(C)]
