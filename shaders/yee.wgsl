@@ -224,8 +224,8 @@ fn load_across(field: u32, at: u32) -> Pair {
     return Pair(load(field, 1u, at), load(field, 2u, at));
 }
 
-// Stores and returns a field's new values, from its `own`, the `other` field's, and those of the neighbouring plane.
-fn advance(field: u32, site: Site, own: mat3x4f, other: mat3x4f, beside: Pair) -> mat3x4f {
+// Stores a field's new values, from its `own`, the `other` field's, and those of the neighbouring plane.
+fn advance(field: u32, site: Site, own: mat3x4f, other: mat3x4f, beside: Pair) {
     // Every row has some of these. They are asked for first, so as not to be waited for on their own.
     let ends = recall(field, 2u, site);
     let along_y = differences(field, 1u, site.at, other[2], other[0]);
@@ -245,5 +245,4 @@ fn advance(field: u32, site: Site, own: mat3x4f, other: mat3x4f, beside: Pair) -
     if field == E && is_wild(dot(values * vec3f(0.0625), vec4f(1.0))) {
         atomicMin(&alarm, turn);
     }
-    return values;
 }

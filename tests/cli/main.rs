@@ -7,6 +7,7 @@ mod help;
 mod imports;
 mod kernels;
 mod language;
+mod maxwell;
 mod migration;
 mod parameters;
 mod parity;
