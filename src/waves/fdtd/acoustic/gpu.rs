@@ -100,7 +100,10 @@ unsafe impl Resident for OnGpu {
         Ok(vec![Pass {
             source: [&self.constants, &shape, include_str!("../../../../shaders/acoustic.wgsl")].concat(),
             uniform: Vec::new(),
-            inputs: [Slot::State(0)].into_iter().chain(self.materials.iter().cloned().map(Slot::Fixed)).collect(),
+            inputs: [Slot::State(0)]
+                .into_iter()
+                .chain(self.materials.iter().cloned().map(Slot::Fixed))
+                .collect(),
             outputs: vec![Slot::State(1), Slot::State(2), Slot::Alarm],
             groups: groups.map(|groups| groups as u32),
         }])

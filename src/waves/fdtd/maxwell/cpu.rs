@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::coefficients::Table;
-use super::shared::Shared;
+use super::shared::{Shared, prefetch};
 use super::{Field, Maxwell, Mode};
 use crate::runtime::simd::{Kernel, Lanes};
 use crate::waves::cores::Cores;
@@ -143,6 +143,15 @@ impl<'a, S: Lanes> Worker<'a, S> {
     #[inline(always)]
     fn factor(&self, table: Table, row: usize, number: usize) -> &'a [S::f32s] {
         let all = &self.scheme.coefficients;
+        // Rows of a smooth model each have a block of their own, which comes from memory.
+        if table.varies
+            && all.blocks.get(row + AHEAD).is_some_and(|&block| block > all.blocks[row + AHEAD - 1])
+        {
+            let coming = &all.values[all.start(table, row + AHEAD, number)..][..all.width];
+            for line in coming.as_chunks::<LINE>().0 {
+                prefetch(line.as_ptr());
+            }
+        }
         &S::as_simd_f32s(&all.values[all.start(table, row, number)..]).0[..self.count]
     }
 
@@ -226,11 +235,14 @@ impl<'a, S: Lanes> Worker<'a, S> {
         for (vector, drain) in self.drain[..count].iter_mut().enumerate() {
             *drain = simd.mul_f32s(loss[vector], values[vector]);
         }
-        let first = (row * self.scheme.updates[1].len() + number) * all.poles.len();
+        let in_row = self.scheme.updates[Field::Electric as usize].len() * all.poles.len();
+        let first = row * in_row + number * all.poles.len();
         for (pole, &[uptake, release]) in all.poles.iter().enumerate() {
             let (uptake, release) = (self.factor(uptake, row, number), self.factor(release, row, number));
-            let stored = self.memories(self.scheme.layers[2].end() + (first + pole) * all.width, count);
+            let start = self.scheme.layers[2].end() + (first + pole) * all.width;
+            let (stored, coming) = (self.memories(start, count), start + AHEAD * in_row * all.width);
             for (vector, drain) in self.drain[..count].iter_mut().enumerate() {
+                self.buffers[self.buffers.len() - 1].prefetch(coming + vector * S::COUNT);
                 let taken = simd.mul_f32s(uptake[vector], values[vector]);
                 let change = simd.negate_mul_add_e_f32s(release[vector], stored[vector], taken);
                 stored[vector] = simd.add_f32s(stored[vector], change);

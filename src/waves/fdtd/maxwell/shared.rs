@@ -25,15 +25,9 @@ impl<'a> Shared<'a> {
         std::ptr::slice_from_raw_parts_mut(self.start.wrapping_add(first).cast(), count)
     }
 
-    /// Asks for the cache line of a float that will be needed soon, or of one past the end, which does no harm.
     #[inline(always)]
     pub fn prefetch(&self, index: usize) {
-        let _address = self.start.wrapping_add(index);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 core has the instruction, and it cannot fault.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
-        }
+        prefetch(self.start.wrapping_add(index));
     }
 
     /// # Safety
@@ -50,5 +44,15 @@ impl<'a> Shared<'a> {
     pub unsafe fn write<S: Lanes>(&self, first: usize, count: usize) -> &'a mut [S::f32s] {
         // SAFETY: as for `read`.
         unsafe { &mut *self.vectors::<S>(first, count) }
+    }
+}
+
+/// Asks for the cache line of a float that will be needed soon. Any other address does no harm.
+#[inline(always)]
+pub fn prefetch(_address: *const f32) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 core has the instruction, and it cannot fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
     }
 }
