@@ -191,14 +191,13 @@ def echo(
     )
 
 
-def echoes() -> Iterator[Case]:
-    for mode, component in [("tm", "ez"), ("te", "hz"), ("te", "ey")]:
-        polarised = f'mode: "{mode}"'
-        yield echo("ones([n, n])", polarised, 40, 30, component, 200, 2e10)
-        yield echo("ones([n, n])", f"{polarised}, sigma: 0.2, mu_r: 2", 24, 20, component, 400, 5e9)
-        yield echo("ones([n, n])", f"{polarised}, {WATER}", 24, 20, component, 1000, 2e9)
-        ground = "broadcast_to(where(arange(n) < n / 2, 1, 81), [n, n])"
-        yield echo(ground, polarised, 24, 20, component, 1200, 2e9)
+def echoes(mode: str, component: str) -> Iterator[Case]:
+    polarised = f'mode: "{mode}"'
+    yield echo("ones([n, n])", polarised, 40, 30, component, 200, 2e10)
+    yield echo("ones([n, n])", f"{polarised}, sigma: 0.2, mu_r: 2", 24, 20, component, 400, 5e9)
+    yield echo("ones([n, n])", f"{polarised}, {WATER}", 24, 20, component, 1000, 2e9)
+    ground = "broadcast_to(where(arange(n) < n / 2, 1, 81), [n, n])"
+    yield echo(ground, polarised, 24, 20, component, 1200, 2e9)
 
 
 def endurance(shape: list[int], mode: str, pml: int, steps: int) -> Case:
@@ -276,14 +275,16 @@ def cases() -> Iterator[Case]:
     yield from rough_media()
     yield from line_sources()
     yield from fresnel()
-    yield from echoes()
-    yield endurance([8, 8], "tm", 0, 50_000)
+    yield from echoes("te", "ey")
     yield endurance([8, 8], "te", 10, 50_000)
     if FILES.exists():
         yield from gprmax_in_2d()
 
 
 def large_cases() -> Iterator[Case]:
+    yield from echoes("tm", "ez")
+    yield from echoes("te", "hz")
+    yield endurance([8, 8], "tm", 0, 50_000)
     yield endurance([8, 8], "te", 0, 50_000)
     yield endurance([8, 8], "tm", 10, 50_000)
     yield endurance([8, 8, 8], "", 0, 50_000)
