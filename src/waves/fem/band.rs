@@ -55,17 +55,13 @@ impl Band {
         // Quadratic elements follow a decay as well as twice as many linear ones.
         let spacing = if space.order == Order::Quadratic { 0.5 * size } else { size };
         if thinnest < 6.0 * spacing {
-            let fault = format!(
-                "a PML of {} m is only {} elements thick",
+            runtime.warn(format!(
+                "a PML of {} m is only {} elements thick, so it will echo: make it at least {} m, or use smaller \
+                 elements there",
                 rounded(thinnest, 6),
-                rounded(thinnest / size, 2)
-            );
-            let remedy =
-                format!("make it at least {} m, or use smaller elements there", rounded(8.0 * spacing, 2));
-            if thinnest < 3.0 * spacing {
-                bail!("{fault}, too few to be stable"; hint: "{remedy}");
-            }
-            runtime.warn(format!("{fault}, so it will echo: {remedy}"));
+                rounded(thinnest / size, 2),
+                rounded(8.0 * spacing, 2)
+            ));
         }
         // A wave that crosses the band and returns falls by so many nepers. A steeper fall echoes from the elements.
         let nepers =
