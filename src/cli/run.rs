@@ -11,7 +11,7 @@ use crate::recipes;
 use crate::runtime::files::from_working_directory;
 use crate::script::{Interpreter, Script, Source, Value};
 
-const DEMOS: [(&str, &str); 11] = [
+const DEMOS: [(&str, &str); 14] = [
     ("pstm", include_str!("../../scripts/pstm.rhai")),
     ("shots", include_str!("../../scripts/shots.rhai")),
     ("poststack", include_str!("../../scripts/poststack.rhai")),
@@ -23,6 +23,9 @@ const DEMOS: [(&str, &str); 11] = [
     ("coulomb", include_str!("../../scripts/coulomb.rhai")),
     ("denoise", include_str!("../../scripts/denoise.rhai")),
     ("spectrum", include_str!("../../scripts/spectrum.rhai")),
+    ("linesource", include_str!("../../scripts/linesource.rhai")),
+    ("horn", include_str!("../../scripts/horn.rhai")),
+    ("cylinder", include_str!("../../scripts/cylinder.rhai")),
 ];
 
 pub fn demo_names() -> [&'static str; DEMOS.len()] {
