@@ -76,8 +76,12 @@ for (name, k) in ["grid", "mesh"] {
     print(`the ${name} is ${round(1e4 * norm(widths[k] - exact) / norm(exact)) / 100}% from the series`);
 }
 
+let view = [-1, 1].map(|side| side * (half - pml - 2 * size));
 plot([
-    #{ data: on_mesh.mesh, field: real(on_mesh.monitor(frequency)), title: "The total field, lit from the left" },
+    #{
+        data: on_mesh.mesh, field: real(on_mesh.monitor(frequency)), xlim: view, ylim: view,
+        title: "The total field, lit from the left",
+    },
     #{
         data: [exact] + widths, x: angles, polar: true, range: 25, title: "Scattering width, dB over 1 m",
         legend: ["series", "grid", "mesh"], style: ["line", "line", "dashed"],

@@ -3,22 +3,23 @@
 
 let frequency = param("frequency", 10e9, "Of the pattern, Hz");
 let guide     = param("guide", 0.02286, "The waveguide's width, m");
-let mouth     = param("mouth", 0.15, "The aperture's width, m");
-let flare     = param("flare", 0.12, "From the waveguide to the aperture, m");
+let mouth     = param("mouth", 0.14, "The aperture's width, m");
+let flare     = param("flare", 0.09, "From the waveguide to the aperture, m");
 let eps_r     = param("eps_r", 2.1, "The lens's permittivity");
-let elements  = param("elements", 7.0, "Elements in a wavelength");
+let elements  = param("elements", 6.0, "Elements in a wavelength");
 let picture   = param("picture", "horn.png", "The fields and the patterns");
 let output    = param("output", "", "A table of angle and both directivities, .csv or .npy");
 
 /// A lens with a flat face in the mouth, which makes every path from the horn's apex equally long.
-fn lens_outline(flare, mouth, apex, index) {
-    let y = linspace(-0.49 * mouth, 0.49 * mouth, 41);
-    let rim = hypot(apex, mouth / 2);
-    // hypot(apex - depth, y) + index depth = rim, a quadratic in depth.
-    let half_b = index * rim - apex;
-    let depth = (half_b - sqrt(half_b**2 - (index**2 - 1) * (rim**2 - apex**2 - y**2))) / (index**2 - 1);
-    let curve = stack([flare - depth, y], #{ axis: 1 });
-    concatenate([curve[1..40], [[flare, 0.49 * mouth], [flare, -0.49 * mouth]]])
+/// Its rim is blunt and clear of the walls, since a sharp one would need tiny elements, and so a tiny step.
+fn lens_outline(flare, mouth, apex, index, size) {
+    let half = mouth / 2 - size;
+    let y = linspace(-half, half, to_int(2 * half / size));
+    let longest = hypot(apex, half);
+    // hypot(apex - depth, y) + index depth = longest, a quadratic in depth.
+    let b = index * longest - apex;
+    let depth = (b - sqrt(b**2 - (index**2 - 1) * (half**2 - y**2))) / (index**2 - 1);
+    concatenate([stack([flare - depth, y], #{ axis: 1 }), [[flare + size, half], [flare + size, -half]]])
 }
 
 assert_writable(picture);
@@ -26,7 +27,7 @@ let wavelength = 299792458 / frequency;
 if guide <= wavelength / 2 {
     throw #{ message: `a waveguide ${guide} m wide carries nothing at ${frequency} Hz`, hint: "it must be wider than half a wavelength" };
 }
-assert(mouth > guide && eps_r > 1, "the mouth must be wider than the guide, and eps_r more than 1");
+assert(mouth > 2 * guide && eps_r > 1, "the mouth must be twice as wide as the guide, and eps_r more than 1");
 let along_guide = wavelength / sqrt(1 - (wavelength / (2 * guide))**2);
 let size = wavelength / elements;
 let pml = 4 * size;
@@ -36,7 +37,7 @@ let lower = [[flare, -mouth / 2], [0, -guide / 2], [-along_guide, -guide / 2]];
 
 let antenna = mesh([
     #{ rectangle: [[-along_guide - margin, -mouth / 2 - margin], [flare + margin + wavelength, mouth / 2 + margin]] },
-    #{ name: "lens", polygon: lens_outline(flare, mouth, flare * mouth / (mouth - guide), sqrt(eps_r)), size: size / sqrt(eps_r) },
+    #{ name: "lens", polygon: lens_outline(flare, mouth, flare * mouth / (mouth - guide), sqrt(eps_r), size), size: size / sqrt(eps_r) },
     #{ name: "wall", line: lower + upper },
 ], #{ size: size });
 
@@ -51,7 +52,7 @@ for (filling, k) in [1, eps_r] {
     let sim = maxwell(antenna, #{ pml: pml, materials: #{ wall: "pec", lens: #{ eps_r: filling } } });
     // A quarter of a wavelength from the closed end, whose echo then adds to the wave.
     sim.add_source([-0.75 * along_guide, 0], pulse).add_monitor(frequency);
-    sim.run((50 + 6 * (flare + mouth) / wavelength) / frequency);
+    sim.run((35 + 5 * (flare + mouth) / wavelength) / frequency);
     let pattern = sim.directivity(frequency);
     print(`${names[k]}, the directivity straight ahead is ${round(100 * log10(pattern[0])) / 10} dB`);
     patterns.push(pattern);

@@ -7,7 +7,10 @@
 /// assert_close(max(directivity(cos(angle))), 2);
 /// ```
 fn directivity(far_field) {
-    let size = magnitudes(far_field);
+    if type_of(far_field) != "ndarray" && type_of(far_field) != "array" {
+        throw #{ message: "this needs a far field, or a simulation and a frequency" };
+    }
+    let size = abs(far_field);
     if max(size) == 0 {
         throw #{ message: "the far field is zero at every angle", hint: "check that the source is not walled in" };
     }
@@ -23,31 +26,4 @@ fn directivity(far_field) {
 /// ```
 fn directivity(sim, frequency) {
     directivity(far_field(sim, frequency))
-}
-
-/// The 2-D radar cross-section in metres, `2 pi |F|^2`, from the far field of an object in a plane wave.
-///
-/// ```rhai
-/// assert_close(scattering_width([1, 0.5]), [2 * PI(), PI() / 2]);
-/// ```
-fn scattering_width(far_field) {
-    2 * PI() * magnitudes(far_field)**2
-}
-
-/// The same for a simulation whose first source is a plane wave, at a monitor's frequency.
-///
-/// ```rhai
-/// let sim = maxwell(ones([30, 30]), #{ spacing: 0.005 });
-/// sim.add_plane_wave(ricker(2e9)).add_monitor(2e9).run(3e-9);
-/// assert(max(sim.scattering_width(2e9)) < 1e-6); // nothing is there
-/// ```
-fn scattering_width(sim, frequency) {
-    scattering_width(far_field(sim, frequency))
-}
-
-private fn magnitudes(far_field) {
-    if type_of(far_field) != "ndarray" && type_of(far_field) != "array" {
-        throw #{ message: "this needs a far field, or a simulation and a frequency" };
-    }
-    abs(far_field)
 }

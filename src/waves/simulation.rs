@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use num_complex::Complex64;
 
+use super::radiation::warn_of_outer_receivers;
 use super::records::{self, Station};
 use super::rig::{Monitor, Receiver, Rig, Source};
 use super::scheme::{Drive, Outline, Scheme, check_memory};
@@ -303,6 +304,7 @@ impl Simulation {
             bail!("nothing has been recorded yet"; hint: "call run(seconds) first");
         }
         let (rig, sampling) = (run.rig.clone(), Sampling::time(run.steps(), outline.dt, run.start()));
+        warn_of_outer_receivers(runtime, &*self.scheme, &rig)?;
         let mut store = SampleStore::new(runtime, rig.receivers.len(), sampling.count)?;
         for (row, (receiver, after)) in
             rig.receivers.iter().zip(self.settled(runtime, run)?.traces(runtime)?).enumerate()

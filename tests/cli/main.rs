@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod elements;
 mod gathers;
 mod help;
 mod imports;

@@ -1,10 +1,15 @@
 //! Plane waves and far fields.
 
+use std::f64::consts::TAU;
+
 use rhai::Dynamic;
 
 use super::simulations::{simulation, wavelets};
+use crate::array::{self, BinaryOp, Operand, UnaryOp};
+use crate::error::{Error, Result, bail};
 use crate::script::arguments::{Argument, from_array};
-use crate::script::catalogue::{Function, Topic};
+use crate::script::catalogue::{Call, Function, Topic};
+use crate::waves::Simulation;
 use crate::waves::radiation::{add_plane_wave, far_field};
 
 pub const TOPIC: Topic = Topic {
@@ -48,5 +53,36 @@ pub const TOPIC: Topic = Topic {
             },
             ..Function::PLAIN
         },
+        Function {
+            signature: "scattering_width(value, [frequency])",
+            doc: "The 2-D radar cross-section by angle, `2 pi |F|^2`, in metres. The value is a far field F, or a \
+                  simulation whose first source is a plane wave, with a monitor's frequency.",
+            example: r#"assert_close(scattering_width([1, 0.5]), [2 * PI(), PI() / 2]);
+                let air = model([30, 30], 0.005, 1);
+                let sim = maxwell(air, #{ pec: (air == 0).paint_box([0.05, 0.05], [0.1, 0.1], true) });
+                let width = sim.add_plane_wave(ricker(2e9)).add_monitor(2e9).run(4e-9).scattering_width(2e9);
+                assert(argmax(width) == 0);"#,
+            body: scattering_width,
+            ..Function::PLAIN
+        },
     ],
 };
+
+fn scattering_width(call: &mut Call) -> Result<Dynamic> {
+    let (runtime, value) = (call.runtime, call.next());
+    let pattern = match call.optional() {
+        None if !value.value.is::<Simulation>() => value.array(runtime)?,
+        None => return Err(Error::usage("a simulation needs a frequency too")),
+        Some(frequency) => {
+            let sim = simulation(value)?;
+            if sim.rig().sources.first().is_none_or(|source| source.plane_wave.is_none()) {
+                bail!("the simulation's first source is not a plane wave";
+                    hint: "call add_plane_wave first; for a source's pattern, use directivity");
+            }
+            far_field(runtime, &sim, frequency.number()?, 1.0)?
+        }
+    };
+    let size = Operand::from(array::unary(runtime, UnaryOp::Abs, &pattern.into())?);
+    let power = array::binary(runtime, BinaryOp::Multiply, &size, &size)?;
+    array::binary(runtime, BinaryOp::Multiply, &power.into(), &TAU.into()).map(from_array)
+}

@@ -17,6 +17,8 @@ mod ring;
 mod shape;
 mod space;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, OnceLock};
 

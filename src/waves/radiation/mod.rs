@@ -9,7 +9,7 @@ use std::f64::consts::{PI, TAU};
 
 use super::mesh::Point;
 pub use far_field::far_field;
-pub use plane_wave::{PlaneWave, add_plane_wave};
+pub use plane_wave::{PlaneWave, add_plane_wave, warn_of_outer_receivers};
 
 /// It concerns a scheme's first component, `ez` or `hz`. Lengths are metres.
 pub struct Ring<'a> {
@@ -20,7 +20,7 @@ pub struct Ring<'a> {
     pub speed: f64,
     /// A grid's spacing, which slows its waves. Zeros for a mesh.
     pub cell: [f64; 2],
-    /// Whether a source at a position, as the user gave it, is wholly inside.
+    /// Whether a source or a receiver, at a position as the user gave it, is wholly inside.
     pub encloses: Box<dyn Fn(&[f64]) -> bool + 'a>,
 }
 

@@ -6,8 +6,8 @@ use super::{Front, dot};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::waves::mesh::Point;
-use crate::waves::rig::{Feed, Source};
-use crate::waves::scheme::{Drive, Tap};
+use crate::waves::rig::{Feed, Rig, Source};
+use crate::waves::scheme::{Drive, Scheme, Tap, shown};
 use crate::waves::{Simulation, Wavelets};
 
 #[derive(Clone, Copy)]
@@ -61,6 +61,21 @@ pub fn add_plane_wave(
         runtime,
         Source { wavelets, band: None, drive: Drive::Now, positions: Vec::new(), feeds, plane_wave },
     );
+    Ok(())
+}
+
+/// A receiver on the ring, or outside it, misses some or all of a plane wave.
+pub fn warn_of_outer_receivers(runtime: &Runtime, scheme: &dyn Scheme, rig: &Rig) -> Result<()> {
+    if rig.sources.iter().all(|source| source.plane_wave.is_none()) {
+        return Ok(());
+    }
+    let ring = scheme.ring()?;
+    if let Some(outer) = rig.receivers.iter().find(|receiver| !(ring.encloses)(&receiver.position)) {
+        runtime.warn(format!(
+            "the receiver at {} is too near the PML to hear the plane wave: leave two elements or cells between them",
+            shown(&outer.position)
+        ));
+    }
     Ok(())
 }
 

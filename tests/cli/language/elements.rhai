@@ -7,11 +7,11 @@ assert(sim.field("ez").shape == [2 * nodes + 2 * triangles - 1] && sim.mesh.node
 assert_close(sim.mesh.area(), 2);
 assert(maxwell(m, #{ order: 1 }).field().len() == nodes);
 let brightest = argmax(abs(sim.field()));
-let peak = sim.field()[brightest];
-assert_close(sim.add_receivers(sim.mesh.nodes[brightest]).fem_step().record().data[[0, -1]], peak, 1e-5);
+let peak = sim.add_receivers(sim.mesh.nodes[brightest]).fem_step().field()[brightest];
+assert_close(sim.fem_step().record().data[[0, -1]], peak, 1e-5);
 
 // --- a grid and a mesh give the same trace for every kind of source
-let m = mesh([#{ name: "all", rectangle: [[0, 0], [0.8, 0.6]] }], #{ size: 0.1 });
+let m = mesh([#{ name: "all", rectangle: [[0, 0], [0.8, 0.6]] }], #{ size: 0.06 });
 for (components, k) in [["ez", "hx", "hy"], ["hz", "ex", "ey"]] {
     let common = #{ mode: ["tm", "te"][k], dt: 2e-11, pml: 0 };
     for component in components {
@@ -151,3 +151,11 @@ maxwell(ones([20, 20]), #{ spacing: 0.1 }).far_field(1e8);
 // --- a far field of sound
 acoustic(full([20, 20], 1500), #{ spacing: 10 }).far_field(10);
 // error: for 2-D Maxwell simulations
+
+// --- a scattering width with no plane wave
+maxwell(ones([20, 20]), #{ spacing: 0.1 }).add_source([1, 1], ricker(1e8)).add_monitor(1e8).scattering_width(1e8);
+// error: the simulation's first source is not a plane wave
+
+// --- a directivity with no frequency
+maxwell(ones([20, 20]), #{ spacing: 0.1 }).directivity();
+// error: a far field, or a simulation and a frequency
