@@ -2,8 +2,8 @@
 //
 // M is diagonal, and K u is summed element by element. A workgroup takes one patch (fem/patches.rs) and a thread one
 // element: the patch's values go to workgroup memory, each element leaves its forces in slots of its own, and each
-// unknown adds up its slots. fem/tables.rs lays out the buffers. NODES, POINTS, FILTERS, TABLE_ROWS, STATE_ROWS and
-// SLOPES, the derivatives of nodes 1 to 3 and 4 to 6 at each point, are put in front.
+// unknown adds up its slots. fem/tables.rs lays out the buffers. NODES, POINTS, FILTERS, TABLE_ROWS and STATE_ROWS
+// are put in front.
 
 const WIDTH = 256u;
 const SHARED = 3u * WIDTH;
@@ -104,6 +104,20 @@ fn viscous(rises: vec3f, viscosity: f32, at: u32) -> vec3f {
     return rises + viscosity * (rises - last);
 }
 
+// Order::slopes of nodes 1 to 3, and of 4 to 6, at one of Order::points. A table would be copied by every thread.
+fn slopes_at(point: u32) -> array<mat3x2f, 2> {
+    if !IS_QUADRATIC {
+        return array(mat3x2f(1.0, 0.0, 0.0, 1.0, 0.0, 0.0), mat3x2f());
+    }
+    let other = select(0.09157621, 0.4459485, point < 3u);
+    let at = select(vec3f(other), vec3f(1.0 - 2.0 * other), vec3u(0u, 1u, 2u) == vec3u(point % 3u));
+    let bubble = 3.0 * at.zy * (at.x - at.yz);
+    return array(
+        mat3x2f(bubble + vec2f(4.0 * at.y - 1.0, 0.0), bubble + vec2f(0.0, 4.0 * at.z - 1.0), 4.0 * (at.zy - bubble)),
+        mat3x2f(4.0 * (vec2f(-at.z, at.x - at.z) - bubble), 4.0 * (vec2f(at.x - at.y, -at.y) - bubble), 9.0 * bubble),
+    );
+}
+
 // An element that is curved, conducting or in the PML, where the flux along x is (s + rate_y) / (s + rate_x) du/dx.
 fn general(u: Nodal, table: u32, state: u32) -> Nodal {
     let viscosity = generals[table];
@@ -118,7 +132,7 @@ fn general(u: Nodal, table: u32, state: u32) -> Nodal {
         let at = table + (2u + 6u * point) * LINE;
         let frame = mat2x2f(generals[at], generals[at + LINE], generals[at + 2u * LINE], generals[at + 3u * LINE]);
         let rates = vec2f(generals[at + 4u * LINE], generals[at + 5u * LINE]);
-        let slopes = SLOPES[point];
+        let slopes = slopes_at(point);
         let memories = state + (NODES - 1u + FILTERS * point) * LINE;
         var flux = filtered((slopes[0] * low + slopes[1] * high) * frame, rates.yx, rates, memories);
         if FILTERS == 4u {

@@ -94,7 +94,9 @@ def echo(mode: str, order: int, size: float) -> Case:
     """The largest echo over the direct wave's peak. The far mesh has the same triangles where the near one has any."""
     script = f"""let far = mesh([{square(2.6)}, #{{ name: "near", rectangle: [[-1.2, -1.2], [1.2, 1.2]] }}],
             #{{ size: {size} }});
-        let near = mesh(far.nodes, far.triangles.take(far.regions.near, #{{ axis: 0 }}));
+        let corners = far.triangles.take(far.regions.near, #{{ axis: 0 }});
+        let used = unique(corners);
+        let near = mesh(far.nodes.take(used, #{{ axis: 0 }}), searchsorted(used, corners));
         let dt = 0.9 * maxwell(far, #{{ order: {order} }}).dt;
         let traces = [near, far].map(|m| {{
             let sim = maxwell(m, #{{ mode: "{mode}", order: {order}, pml: 0.5, dt: dt }});
@@ -114,7 +116,7 @@ def leftover(mode: str, order: int, size: float, half: float, steps: int) -> Cas
         let sim = maxwell(m, options).add_source([-0.2, 0.2], [0, 1, -2, 1, 0]);
         let peaks = [{steps // 10}, {steps - steps // 10}].map(|steps| {{
             sim.fem_step(steps - 20);
-            max(range(0, 20).to_array().map(|k| max(abs(sim.fem_step().field()))))
+            max([].pad(20, 0).map(|k| max(abs(sim.fem_step().field()))))
         }});
         peaks[1] <= peaks[0]"""
     return Case(script, True)
@@ -158,13 +160,14 @@ def large_cases() -> Iterator[Case]:
     exact = line_current("tm", 2)
     for order, per_wavelength, error in [(1, 20, 0.087), (1, 40, 0.022), (2, 10, 0.01), (2, 20, 0.0025)]:
         yield Case(two_wavelengths(order, per_wavelength), 0.0, tolerance=1.3 * error, exact=exact)
-    for order, coarse in [(1, 20), (2, 10)]:
-        errors = [two_wavelengths(order, per_wavelength) for per_wavelength in [coarse, 2 * coarse]]
-        yield Case(f"log2({errors[0]} / {errors[1]}) >= 1.9", True, exact=exact)
+    # Over two halvings: across one, the errors in space and in time cancel by too uneven an amount.
+    for order, coarse in [(1, 10), (2, 5)]:
+        errors = [two_wavelengths(order, per_wavelength) for per_wavelength in [coarse, 4 * coarse]]
+        yield Case(f"log2({errors[0]} / {errors[1]}) / 2 >= 1.9", True, exact=exact)
     for mode in ["tm", "te"]:
-        for order, size in [(1, 0.04), (2, 0.1)]:
+        for order, size in [(1, 0.025), (2, 0.1)]:
             yield echo(mode, order, size)
-            yield leftover(mode, order, 1.5 * size, 1.0, 50_000)
+            yield leftover(mode, order, 0.06 * order, 1.0, 50_000)
         for eps_r in [None, 4]:
             width = 2 * np.pi * np.abs(scattered(mode, eps_r)) ** 2
             script = cylinder(mode, eps_r, 0.1, 12 if eps_r is None else 150) + f"sim.scattering_width({c})"

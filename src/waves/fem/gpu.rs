@@ -47,16 +47,7 @@ fn source(format: Format) -> String {
         ("STATE_ROWS", format.state_rows()),
     ];
     let constants = constants.map(|(name, value)| format!("const {name} = {value}u;\n"));
-    let matrix = |nodes: &[[f32; 2]]| {
-        let numbers: Vec<_> = nodes.as_flattened().iter().map(|slope| format!("{slope:?}")).collect();
-        format!("mat3x2f({})", numbers.join(", "))
-    };
-    let points = format
-        .order
-        .slope_table()
-        .map(|nodes| format!("array({}, {})", matrix(&nodes[1..4]), matrix(&nodes[4..])));
-    let shader = include_str!("../../../shaders/fem.wgsl");
-    format!("{}const SLOPES = array({});\n{shader}", constants.concat(), points.join(", "))
+    constants.concat() + include_str!("../../../shaders/fem.wgsl")
 }
 
 // SAFETY: `patches::grow` keeps each patch within the shader's workgroup arrays, and every other index is read from

@@ -89,7 +89,7 @@ impl Elements {
         })?;
         let limit = limit::find(runtime, &space, &band)?;
         // The step's error offsets that of linear elements, but is most of the error with quadratic ones.
-        let usual = limit.dt * if order == Order::Linear { 0.98 } else { 0.85 };
+        let usual = limit.dt * if order == Order::Linear { 0.98 } else { 0.75 };
         let dt = choose_step(options.dt, limit.dt, usual).map_err(|error| match options.dt {
             Some(dt) if dt > limit.dt => {
                 error.hint(format!("leave `dt` out; the triangle at {} sets the limit", place(limit.cause)))
