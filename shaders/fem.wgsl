@@ -2,21 +2,10 @@
 //
 // M is diagonal, and K u is summed element by element. A workgroup takes one patch (fem/patches.rs) and a thread one
 // element: the patch's values go to workgroup memory, each element leaves its forces in slots of its own, and each
-// unknown adds up its slots. fem/tables.rs lays out the buffers. NODES, POINTS, FILTERS, TABLE_ROWS and STATE_ROWS
-// are put in front.
+// unknown adds up its slots. fem/tables.rs lays out the buffers. fem_layout.wgsl is put in front.
 
 const WIDTH = 256u;
 const SHARED = 3u * WIDTH;
-const LINE = 16u;
-const IS_QUADRATIC = NODES == 7u;
-
-// Mirrors fem::gpu::Sizes.
-struct Sizes {
-    patches: u32,
-    field_floats: u32,
-    memory_floats: u32,
-    first_link: u32,
-}
 
 // Mirrors fem::patches::Patch.
 struct Patch {
@@ -40,26 +29,21 @@ struct Nodal {
     centre: f32,
 }
 
-@group(0) @binding(0) var<uniform> sizes: Sizes;
 // The patches, and then their links.
 @group(0) @binding(1) var<storage, read> links: array<u32>;
 @group(0) @binding(2) var<storage, read> elements: array<u32>;
 @group(0) @binding(3) var<storage, read> scales: array<f32>;
+// The forces that fem_general.wgsl has left.
 @group(0) @binding(4) var<storage, read> generals: array<f32>;
 @group(0) @binding(5) var<storage, read> now: array<f32>;
 // It holds the last step's values until they are replaced.
 @group(0) @binding(6) var<storage, read_write> next: array<f32>;
-@group(0) @binding(7) var<storage, read_write> memory: array<f32>;
-@group(0) @binding(8) var<storage, read_write> alarm: atomic<u32>;
+@group(0) @binding(7) var<storage, read_write> alarm: atomic<u32>;
 
 var<workgroup> values: array<f32, SHARED>;
 var<workgroup> corner_forces: array<f32, SHARED>;
 // From each owned side's first element, and then from its second.
 var<workgroup> side_forces: array<f32, 4u * WIDTH>;
-
-fn sum(v: vec3f) -> f32 {
-    return v.x + v.y + v.z;
-}
 
 // The energy of a straight element is the sum over its sides of tension times the mean square of the derivative along
 // that side. Only differences of values enter, so a constant field feels exactly no force.
@@ -82,66 +66,13 @@ fn straight(tensions: vec3f, u: Nodal) -> Nodal {
     return Nodal(corners, sides, 27.0 * on_bubble);
 }
 
-// (s + above) / (s + below) by the trapezoidal rule, with both rates times dt / 2.
-fn filtered(input: vec2f, above: vec2f, below: vec2f, at: u32) -> vec2f {
-    let held = vec2f(memory[at], memory[at + LINE]);
-    let change = (held + (above - below) * input) / (1.0 + below);
-    let kept = 2.0 * change - held;
-    memory[at] = kept.x;
-    memory[at + LINE] = kept.y;
-    return input + change;
-}
-
-// Adds viscosity to three values, and remembers them.
-fn viscous(rises: vec3f, viscosity: f32, at: u32) -> vec3f {
-    var last = vec3f(memory[at], memory[at + LINE], 0.0);
-    memory[at] = rises.x;
-    memory[at + LINE] = rises.y;
-    if IS_QUADRATIC {
-        last.z = memory[at + 2u * LINE];
-        memory[at + 2u * LINE] = rises.z;
-    }
-    return rises + viscosity * (rises - last);
-}
-
-// Order::slopes of nodes 1 to 3, and of 4 to 6, at one of Order::points. A table would be copied by every thread.
-fn slopes_at(point: u32) -> array<mat3x2f, 2> {
+fn general(at: u32) -> Nodal {
+    let corners = vec3f(generals[at], generals[at + LINE], generals[at + 2u * LINE]);
     if !IS_QUADRATIC {
-        return array(mat3x2f(1.0, 0.0, 0.0, 1.0, 0.0, 0.0), mat3x2f());
+        return Nodal(corners, vec3f(), 0.0);
     }
-    let other = select(0.09157621, 0.4459485, point < 3u);
-    let at = select(vec3f(other), vec3f(1.0 - 2.0 * other), vec3u(0u, 1u, 2u) == vec3u(point % 3u));
-    let bubble = 3.0 * at.zy * (at.x - at.yz);
-    return array(
-        mat3x2f(bubble + vec2f(4.0 * at.y - 1.0, 0.0), bubble + vec2f(0.0, 4.0 * at.z - 1.0), 4.0 * (at.zy - bubble)),
-        mat3x2f(4.0 * (vec2f(-at.z, at.x - at.z) - bubble), 4.0 * (vec2f(at.x - at.y, -at.y) - bubble), 9.0 * bubble),
-    );
-}
-
-// An element that is curved, conducting or in the PML, where the flux along x is (s + rate_y) / (s + rate_x) du/dx.
-fn general(u: Nodal, table: u32, state: u32) -> Nodal {
-    let viscosity = generals[table];
-    let low = viscous(vec3f(u.corners.yz, u.sides.x) - u.corners.x, viscosity, state);
-    var high = vec3f();
-    if IS_QUADRATIC {
-        high = viscous(vec3f(u.sides.yz, u.centre) - u.corners.x, viscosity, state + 3u * LINE);
-    }
-    var on_low = vec3f();
-    var on_high = vec3f();
-    for (var point = 0u; point < POINTS; point++) {
-        let at = table + (2u + 6u * point) * LINE;
-        let frame = mat2x2f(generals[at], generals[at + LINE], generals[at + 2u * LINE], generals[at + 3u * LINE]);
-        let rates = vec2f(generals[at + 4u * LINE], generals[at + 5u * LINE]);
-        let slopes = slopes_at(point);
-        let memories = state + (NODES - 1u + FILTERS * point) * LINE;
-        var flux = filtered((slopes[0] * low + slopes[1] * high) * frame, rates.yx, rates, memories);
-        if FILTERS == 4u {
-            flux = filtered(flux, vec2f(), vec2f(generals[table + LINE]), memories + 2u * LINE);
-        }
-        on_low += (frame * flux) * slopes[0];
-        on_high += (frame * flux) * slopes[1];
-    }
-    return Nodal(vec3f(-sum(on_low + on_high), on_low.xy), vec3f(on_low.z, on_high.xy), on_high.z);
+    let sides = vec3f(generals[at + 3u * LINE], generals[at + 4u * LINE], generals[at + 5u * LINE]);
+    return Nodal(corners, sides, generals[at + 6u * LINE]);
 }
 
 // What an unknown's step needs besides its force. It is loaded early, so that the waits overlap.
@@ -153,12 +84,12 @@ struct Motion {
 
 fn motion(own: Patch, base: u32, node: u32) -> Motion {
     let value = now[base + own.first + node];
-    var change = value - next[base + own.first + node];
-    if own.damping != 0u {
-        let at = own.damping + node;
-        change = scales[at] * change - scales[at + own.owned + own.centres] * value;
-    }
-    return Motion(value, change, scales[own.first + node]);
+    return Motion(value, value - next[base + own.first + node], scales[own.first + node]);
+}
+
+fn damped(own: Patch, node: u32, motion: Motion) -> f32 {
+    let at = own.damping + min(node, own.owned + own.centres - 1u);
+    return scales[at] * motion.change - scales[at + own.owned + own.centres] * motion.value;
 }
 
 fn advance(at: u32, motion: Motion, force: f32) {
@@ -171,7 +102,9 @@ fn advance(at: u32, motion: Motion, force: f32) {
 
 @compute @workgroup_size(WIDTH)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let number = group.y * groups.x + group.x;
+    // Every other step goes backwards, and so begins with what is still in the cache.
+    let place_in_grid = group.y * groups.x + group.x;
+    let number = select(place_in_grid, sizes.patches - 1u - place_in_grid, (turn & 1u) == 1u);
     if number >= sizes.patches {
         return;
     }
@@ -187,18 +120,29 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
 
     // A thread with no such unknown loads the last one again, which costs less than a branch.
     let borrowed = own.links + own.corners;
+    let lender = links[min(borrowed + lane, borrowed + own.borrowed - 1u)];
+    var middle = own.first + min(own.owned + lane, own.owned + own.centres - 1u);
+    if IS_QUADRATIC && lane >= own.centres && lane < own.elements {
+        middle = links[borrowed + own.borrowed + lane - own.centres];
+    }
     let span = links[own.links + min(lane, own.corners - 1u)];
-    let first = motion(own, base, min(lane, own.owned - 1u));
+    var first = motion(own, base, min(lane, own.owned - 1u));
     var second: Motion;
     var centre: Motion;
     if IS_QUADRATIC {
         second = motion(own, base, min(lane + WIDTH, own.owned - 1u));
         centre = motion(own, base, min(own.owned + lane, own.owned + own.centres - 1u));
-        if lane >= own.centres && lane < own.elements {
-            centre.value = now[base + links[borrowed + own.borrowed + lane - own.centres]];
-        }
+        centre.value = now[base + middle];
     }
-    for (var other = lane; other < own.borrowed; other += WIDTH) {
+    if lane < own.borrowed {
+        values[own.owned + lane] = now[base + lender];
+    }
+    if own.damping != 0u {
+        first.change = damped(own, lane, first);
+        second.change = damped(own, lane + WIDTH, second);
+        centre.change = damped(own, own.owned + lane, centre);
+    }
+    for (var other = lane + WIDTH; other < own.borrowed; other += WIDTH) {
         values[own.owned + other] = now[base + links[borrowed + other]];
     }
     if lane < own.owned {
@@ -226,8 +170,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
         let place = lane - own.first_general;
         if place < own.generals {
             let block = own.first_block + place / LINE;
-            let state = group.z * sizes.memory_floats + block * STATE_ROWS * LINE + place % LINE;
-            forces = general(u, block * TABLE_ROWS * LINE + place % LINE, state);
+            forces = general(group.z * sizes.force_floats + block * NODES * LINE + place % LINE);
         } else {
             forces = straight(tensions, u);
         }

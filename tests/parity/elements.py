@@ -26,7 +26,9 @@ def line_current(mode: str, distance: float, eps_r: float = 1, mu_r: float = 1, 
     phase = (np.pi * c * times) ** 2
     omega = 2 * np.pi * np.fft.rfftfreq(count, step)[1:]
     eps, mu = epsilon_0 * eps_r + sigma / (1j * omega), mu_0 * mu_r
-    green = -omega * (mu if mode == "tm" else eps) / 4 * special.hankel2(0, omega * np.sqrt(eps * mu) * distance)
+    green = (
+        -omega * (mu if mode == "tm" else eps) / 4 * special.hankel2(0, omega * np.sqrt(eps * mu) * distance)
+    )
     return np.array([times, np.fft.irfft(np.fft.rfft((1 - 2 * phase) * np.exp(-phase)) * np.r_[0, green])])
 
 
@@ -54,7 +56,10 @@ def scattered(mode: str, eps_r: float | None, radius: float = 0.5) -> Values:
         weights = -j / h if mode == "tm" else -dj / dh
     else:
         index = np.sqrt(eps_r)
-        inner, slope = special.jv(n, index * x), special.jvp(n, index * x) * (index if mode == "tm" else 1 / index)
+        inner, slope = (
+            special.jv(n, index * x),
+            special.jvp(n, index * x) * (index if mode == "tm" else 1 / index),
+        )
         weights = -(inner * dj - slope * j) / (inner * dh - slope * h)
     return np.asarray(np.sqrt(2j / (np.pi * K)) * np.exp(1j * np.outer(ANGLES, n)) @ weights, "complex64")
 
@@ -108,17 +113,17 @@ def echo(mode: str, order: int, size: float) -> Case:
 
 
 def leftover(mode: str, order: int, size: float, half: float, steps: int) -> Case:
-    """After a spike, which stirs every mode, by how much the field's peak grows at the longest step."""
+    """Whether the field falls at the longest step, after a spike. That stirs every mode, and some never leave."""
     rod = '#{ name: "rod", disc: [0.1, 0], radius: 0.15 }'
     script = f"""let m = mesh([{square(half)}, {rod}], #{{ size: {size} }});
         let options = #{{ mode: "{mode}", order: {order}, pml: 0.5, materials: #{{ rod: "pec" }} }};
         options.dt = maxwell(m, options).max_dt;
         let sim = maxwell(m, options).add_source([-0.2, 0.2], [0, 1, -2, 1, 0]);
-        let peaks = [{steps // 10}, {steps - steps // 10}].map(|steps| {{
-            sim.fem_step(steps - 20);
-            max([].pad(20, 0).map(|k| max(abs(sim.fem_step().field()))))
+        let powers = [300, {steps}].map(|steps| {{
+            sim.fem_step(steps);
+            sum([].pad(200, 0).map(|k| norm(sim.fem_step(7).field())**2))
         }});
-        peaks[1] <= peaks[0]"""
+        powers[1] < powers[0]"""
     return Case(script, True)
 
 
@@ -126,7 +131,9 @@ def cases() -> Iterator[Case]:
     yield Case(two_wavelengths(2, 5), 0.0, tolerance=1.3 * 0.075, exact=line_current("tm", 2))
     yield Case(two_wavelengths(1, 10), 0.0, tolerance=1.3 * 0.39, exact=line_current("tm", 2))
     for mode in ["tm", "te"]:
-        options = f'mode: "{mode}", pml: 0.5, materials: #{{ air: #{{ eps_r: 0.8, mu_r: 1.25, sigma: 0.004 }} }}'
+        options = (
+            f'mode: "{mode}", pml: 0.5, materials: #{{ air: #{{ eps_r: 0.8, mu_r: 1.25, sigma: 0.004 }} }}'
+        )
         exact = line_current(mode, 0.5, 0.8, 1.25, 0.004)
         yield Case(trace_error(square(1), 0.11, options, [0.3, 0.4], 3.5), 0.0, tolerance=0.01, exact=exact)
 

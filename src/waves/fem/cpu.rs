@@ -1,4 +1,4 @@
-//! A step on the CPU. fem.wgsl has the equations, and `patches` and `tables` the layout.
+//! A step on the CPU. fem.wgsl and fem_general.wgsl have the equations, and `patches` and `tables` the layout.
 //!
 //! A patch's values are gathered into rows with one element in each lane, so that all arithmetic is on vectors.
 
@@ -18,7 +18,7 @@ const PLACES: usize = 1 << 10;
 type Rows = [[f32; WIDTH + LINE]; NODES];
 
 pub fn step(tables: &Tables, buffers: &mut [&mut [f32]], cores: Cores) -> bool {
-    let [now, next, memory] = buffers else { unreachable!("the outline lists three buffers") };
+    let [now, next, memory, ..] = buffers else { unreachable!("the outline lists these buffers") };
     let (now, mut next, mut memory) = (&**now, &mut **next, memory.as_chunks_mut().0);
     let share = tables.patches.len().div_ceil(if cores.threads == 1 { 1 } else { 4 * cores.threads });
     let mut parts = Vec::new();

@@ -97,7 +97,10 @@ impl Elements {
             _ => error,
         })?;
         let tables = Tables::new(&space, &band, layout, dt);
-        let (field, memory) = (space.nodes.len().next_multiple_of(LINE), tables.memory_floats().max(LINE));
+        let field = space.nodes.len().next_multiple_of(LINE);
+        // The general elements' state, and the forces that a GPU hands from their pass to the next.
+        let [memory, forces] =
+            [tables.format.state_rows(), order.nodes()].map(|rows| (tables.blocks() * rows).max(1) * LINE);
         if u32::try_from(field.max(tables.generals.len() * LINE)).is_err() {
             bail!("{what} is past the limit of 2^32 values in a table"; hint: "use larger elements");
         }
@@ -114,8 +117,8 @@ impl Elements {
             length_unit: "m".to_owned(),
             dt,
             max_dt: limit.dt,
-            buffers: vec![field, field, memory],
-            scratch: 0,
+            buffers: vec![field, field, memory, forces],
+            scratch: 1,
             stages: 1,
             alternates: true,
             components: names.into_iter().zip([Drive::Rate, Drive::Now, Drive::Now]).map(component).collect(),

@@ -93,7 +93,7 @@ impl Order {
         }
     }
 
-    /// [`Self::slopes`] at each of [`Self::points`], for the CPU. fem.wgsl works them out.
+    /// [`Self::slopes`] at each of [`Self::points`], for the CPU. fem_general.wgsl works them out.
     pub const fn slope_table(self) -> [[[f32; 2]; NODES]; 6] {
         let mut table = [[[0.0; 2]; NODES]; 6];
         let mut entry = 0;

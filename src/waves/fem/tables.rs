@@ -1,5 +1,7 @@
 //! The numbers that a step reads. No matrix is assembled: a straight element is three numbers, a third of the bytes.
 
+use std::array::from_fn;
+
 use rayon::prelude::*;
 
 use super::band::Band;
@@ -13,7 +15,7 @@ use crate::waves::floats::LINE;
 /// One number for each of a block of general elements: those that are curved, in the PML, or conducting in TE.
 pub type Row = [f32; LINE];
 
-/// Mirrored by the constants of fem.wgsl.
+/// Mirrored by the constants of fem_layout.wgsl.
 #[derive(Clone, Copy)]
 pub struct Format {
     pub order: Order,
@@ -49,6 +51,8 @@ pub struct Tables {
     /// `next = u + keep (u - last) - spring u - gain force`, where `keep` is 1 and `spring` 0 without damping.
     pub scales: Vec<f32>,
     pub generals: Vec<Row>,
+    /// For a GPU: each block's row of unknowns for each node.
+    pub general_nodes: Vec<[u32; LINE]>,
 }
 
 pub fn is_general(space: &Space, band: &Band, element: &Element) -> bool {
@@ -82,18 +86,24 @@ impl Tables {
         };
         let (elements, blocks): (Vec<_>, Vec<_>) =
             patches.par_iter().zip(&members).zip(words).map(fill).unzip();
-        let mut generals = Vec::new();
-        for (patch, rows) in patches.iter_mut().zip(blocks) {
+        let (mut generals, mut general_nodes) = (Vec::new(), Vec::new());
+        for ((patch, rows), members) in patches.iter_mut().zip(blocks).zip(&members) {
             patch.first_block = (generals.len() / format.table_rows()) as u32;
             generals.extend(rows);
+            for block in members[patch.first_general as usize..][..patch.generals as usize].chunks(LINE) {
+                // A block's spare lanes have no weight, and may read any element's values.
+                let element = |lane: usize| &space.elements[block[lane.min(block.len() - 1)] as usize];
+                general_nodes
+                    .extend((0..space.order.nodes()).map(|node| from_fn(|lane| element(lane).nodes[node])));
+            }
         }
         let scales = scales(space, band, &mut patches, dt);
-        Self { format, patches, links, elements, scales, generals }
+        Self { format, patches, links, elements, scales, generals, general_nodes }
     }
 
-    /// Of the general elements' state.
-    pub fn memory_floats(&self) -> usize {
-        self.generals.len() / self.format.table_rows() * self.format.state_rows() * LINE
+    /// Of general elements.
+    pub fn blocks(&self) -> usize {
+        self.generals.len() / self.format.table_rows()
     }
 
     pub fn bytes(&self) -> usize {
@@ -102,6 +112,7 @@ impl Tables {
             + size_of_val(&self.elements[..])
             + size_of_val(&self.scales[..])
             + size_of_val(&self.generals[..])
+            + size_of_val(&self.general_nodes[..])
     }
 }
 

@@ -66,7 +66,7 @@ fn a_step_applies_the_element_matrices_with_every_instruction_set() {
         ORDERS.into_iter().flat_map(|order| Vectors::available().map(move |set| (order, set)))
     {
         let scheme = scheme(true, order, 0.0, 0.0);
-        let [field, _, memory] = scheme.outline.buffers[..] else { panic!() };
+        let [field, _, memory, _] = scheme.outline.buffers[..] else { panic!() };
         let (mut now, mut next, mut memory) = (noise(field), vec![0.0; field], vec![0.0; memory]);
         assert!(scheme.update(0, &mut [&mut now, &mut next, &mut memory], Cores { vectors, threads: 3 }));
         let u: Vec<f64> = now[..scheme.space.nodes.len()].iter().map(|&value| value.into()).collect();
