@@ -11,13 +11,16 @@ use crate::recipes;
 use crate::runtime::files::from_working_directory;
 use crate::script::{Interpreter, Script, Source, Value};
 
-const DEMOS: [(&str, &str); 14] = [
+const DEMOS: [(&str, &str); 17] = [
     ("pstm", include_str!("../../scripts/pstm.rhai")),
     ("shots", include_str!("../../scripts/shots.rhai")),
     ("poststack", include_str!("../../scripts/poststack.rhai")),
     ("radar", include_str!("../../scripts/radar.rhai")),
     ("bscan", include_str!("../../scripts/bscan.rhai")),
     ("dipole", include_str!("../../scripts/dipole.rhai")),
+    ("movie", include_str!("../../scripts/movie.rhai")),
+    ("rtm", include_str!("../../scripts/rtm.rhai")),
+    ("gradient", include_str!("../../scripts/gradient.rhai")),
     ("groundroll", include_str!("../../scripts/groundroll.rhai")),
     ("coherence", include_str!("../../scripts/coherence.rhai")),
     ("coulomb", include_str!("../../scripts/coulomb.rhai")),

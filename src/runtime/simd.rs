@@ -76,6 +76,16 @@ impl<S: Lanes, K: Kernel> pulp::WithSimd for Bound<S, K> {
     }
 }
 
+/// Asks for the cache line of a float that will be needed soon. An address outside any buffer does no harm.
+#[inline(always)]
+pub fn prefetch(_address: *const f32) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 core has the instruction, and it cannot fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
+    }
+}
+
 /// Vectors of 32-bit lanes.
 pub trait Lanes: Simd {
     const COUNT: usize = Self::F32_LANES;

@@ -9,6 +9,9 @@ use crate::runtime::Runtime;
 /// Floats in a cache line, and in the widest vector.
 pub const LINE: usize = 16;
 
+/// Buffers start at different lines of a page, since a core takes a load for a store that is whole pages away.
+const STAGGERS: usize = 61;
+
 pub struct Floats {
     all: Vec<f32>,
     first: usize,
@@ -18,8 +21,13 @@ pub struct Floats {
 impl Floats {
     /// Values of no meaning.
     pub fn blank(runtime: &Runtime, length: usize) -> Result<Self> {
-        let all = array::blank::<f32>(runtime, &[length + LINE])?;
-        Ok(Self { first: all.as_ptr().addr().wrapping_neg() % (4 * LINE) / 4, all, length })
+        let all = array::blank::<f32>(runtime, &[length + STAGGERS * LINE])?;
+        let address = all.as_ptr().addr();
+        Ok(Self {
+            first: address.wrapping_neg() % (4 * LINE) / 4 + (address >> 12) % STAGGERS * LINE,
+            all,
+            length,
+        })
     }
 
     pub fn zeros(runtime: &Runtime, length: usize) -> Result<Self> {

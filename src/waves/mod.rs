@@ -15,6 +15,5 @@ mod summary;
 pub mod survey;
 mod wavelets;
 
-pub use rig::Source;
 pub use simulation::{Keep, Simulation, State, exact_steps, whole_steps};
 pub use wavelets::Wavelets;

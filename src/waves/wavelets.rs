@@ -18,7 +18,7 @@ const ROWS_FOR_THE_BAND: usize = 16;
 
 #[derive(Clone)]
 pub struct Wavelets {
-    /// `[row, sample]`.
+    /// `[sample, row]`, so that all the rows are interpolated at once.
     values: Arc<[f32]>,
     count: usize,
     pub start: f64,
@@ -36,8 +36,10 @@ pub struct Band {
 }
 
 impl Wavelets {
-    pub fn new(values: Vec<f32>, count: usize, start: f64, interval: f64) -> Self {
-        Self { values: values.into(), count, start, interval }
+    /// From `[row, sample]`.
+    pub fn new(values: &[f32], count: usize, start: f64, interval: f64) -> Self {
+        let values = (0..count).flat_map(|sample| values[sample..].iter().step_by(count).copied()).collect();
+        Self { values, count, start, interval }
     }
 
     /// From `[time]` or `[row, time]`. An axis that only counts samples has one for each step of `dt`, from time 0.
@@ -64,7 +66,7 @@ impl Wavelets {
             let row = if array.count() > count { format!(" of row {}", at / count) } else { String::new() };
             bail!("the wavelet is {} at sample {}{row}", elements(&values)[at], at % count);
         }
-        Ok(Self { values: elements(&values).into(), count, start, interval })
+        Ok(Self::new(elements(&values), count, start, interval))
     }
 
     pub fn rows(&self) -> usize {
@@ -72,7 +74,11 @@ impl Wavelets {
     }
 
     pub fn row(&self, row: usize) -> Self {
-        Self { values: self.values[row * self.count..][..self.count].into(), ..*self }
+        Self { values: self.samples_of(row).collect(), ..*self }
+    }
+
+    fn samples_of(&self, row: usize) -> impl Iterator<Item = f32> {
+        self.values[row..].iter().step_by(self.rows()).copied()
     }
 
     pub fn end(&self) -> f64 {
@@ -89,32 +95,49 @@ impl Wavelets {
 
     /// Each row's signal in the step that starts at `time`.
     pub fn drive(&self, drive: Drive, time: f64, dt: f64, signals: &mut [f32]) {
-        signals.fill(0.0);
         match drive {
-            Drive::Now => self.add(time, 1.0, signals),
-            Drive::HalfStepOn => self.add(time + 0.5 * dt, 1.0, signals),
-            Drive::Rate => {
-                self.add(time + 0.5 * dt, 1.0 / dt, signals);
-                self.add(time - 0.5 * dt, -1.0 / dt, signals);
-            }
+            Drive::Now => self.blend(&[(time, 1.0)], signals),
+            Drive::HalfStepOn => self.blend(&[(time + 0.5 * dt, 1.0)], signals),
+            Drive::Rate => self.blend(&[(time + 0.5 * dt, 1.0 / dt), (time - 0.5 * dt, -1.0 / dt)], signals),
         }
     }
 
-    /// Adds `factor` times each row's value at `time`, for as many rows as there are `sums`. Zeros surround a row.
-    pub fn add(&self, time: f64, factor: f64, sums: &mut [f32]) {
-        let position = (time - self.start) / self.interval;
-        if !(-(POINTS as f64)..(self.count + POINTS) as f64).contains(&position) {
-            return;
+    /// The first row's value.
+    pub fn at(&self, time: f64) -> f64 {
+        let mut value = [0.0];
+        self.blend(&[(time, 1.0)], &mut value);
+        value[0].into()
+    }
+
+    /// The sum of values at some times, each with a factor, for as many rows as there are `sums`. Zeros surround a row.
+    fn blend(&self, terms: &[(f64, f64)], sums: &mut [f32]) {
+        // The weights on one sample are added first, as those of a difference nearly cancel.
+        let mut taps: Vec<(i64, f64)> = Vec::new();
+        for &(time, factor) in terms {
+            let position = (time - self.start) / self.interval;
+            if !(-(POINTS as f64)..(self.count + POINTS) as f64).contains(&position) {
+                continue;
+            }
+            let (first, weights) = lagrange(position);
+            let earlier = taps.len();
+            for (sample, weight) in (first..).zip(weights) {
+                let known = taps
+                    .first()
+                    .and_then(|tap| usize::try_from(sample - tap.0).ok())
+                    .filter(|&at| at < earlier);
+                match known {
+                    Some(at) => taps[at].1 += factor * weight,
+                    None => taps.push((sample, factor * weight)),
+                }
+            }
         }
-        let (first, weights) = lagrange(position);
-        let taps = (-first).clamp(0, POINTS as i64) as usize
-            ..(self.count as i64 - first).clamp(0, POINTS as i64) as usize;
-        if taps.is_empty() {
-            return;
-        }
-        for (sum, row) in sums.iter_mut().zip(self.values.chunks_exact(self.count)) {
-            let terms = weights[taps.clone()].iter().zip(&row[first.max(0) as usize..]);
-            *sum += (factor * terms.map(|(weight, &value)| weight * f64::from(value)).sum::<f64>()) as f32;
+        sums.fill(0.0);
+        let rows = self.rows();
+        for (sample, weight) in
+            taps.into_iter().filter(|tap| (0..self.count as i64).contains(&tap.0) && tap.1 != 0.0)
+        {
+            let values = &self.values[sample as usize * rows..];
+            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight as f32 * value);
         }
     }
 
@@ -125,11 +148,10 @@ impl Wavelets {
         let (mut padded, mut spectrum) = (transform.make_input_vec(), transform.make_output_vec());
         let mut power = vec![0.0; spectrum.len()];
         let scale = 1.0 / Some(self.peak()).filter(|peak| peak.is_normal())?;
-        let live: Vec<_> =
-            self.values.chunks_exact(self.count).filter(|row| row.iter().any(|&x| x != 0.0)).collect();
-        for row in live.iter().step_by(live.len().div_ceil(ROWS_FOR_THE_BAND)) {
+        let live: Vec<_> = (0..self.rows()).filter(|&row| self.samples_of(row).any(|x| x != 0.0)).collect();
+        for &row in live.iter().step_by(live.len().div_ceil(ROWS_FOR_THE_BAND)) {
             padded.fill(0.0);
-            padded.iter_mut().zip(*row).for_each(|(place, value)| *place = value * scale);
+            padded.iter_mut().zip(self.samples_of(row)).for_each(|(place, value)| *place = value * scale);
             transform.process(&mut padded, &mut spectrum).ok()?;
             power.iter_mut().zip(&spectrum).for_each(|(power, value)| *power += value.norm_sqr());
         }
@@ -172,15 +194,14 @@ mod tests {
     }
 
     fn sampled_every_4_ms() -> Wavelets {
-        Wavelets::new((-25..=25).map(|k| ricker(0.004 * f64::from(k)) as f32).collect(), 51, -0.1, 0.004)
+        let samples: Vec<_> = (-25..=25).map(|k| ricker(0.004 * f64::from(k)) as f32).collect();
+        Wavelets::new(&samples, 51, -0.1, 0.004)
     }
 
     #[test]
     fn a_wavelet_is_known_between_its_samples_and_zero_beyond_them() {
         for time in (-900..900).map(|k| f64::from(k) * 0.00037).chain([1e300, -1e300]) {
-            let mut value = [0.0];
-            sampled_every_4_ms().add(time, 1.0, &mut value);
-            assert!((f64::from(value[0]) - ricker(time.clamp(-1.0, 1.0))).abs() < 1e-4, "{time}");
+            assert!((sampled_every_4_ms().at(time) - ricker(time.clamp(-1.0, 1.0))).abs() < 1e-4, "{time}");
         }
     }
 

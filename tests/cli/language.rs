@@ -14,8 +14,29 @@ macro_rules! scripts {
 }
 
 scripts!(
-    arrays, calls, elements, filters, fourier, gathers, kernels, limits, linear, maxwell, meshes, messages,
-    migration, models, movies, numbers, ordering, pictures, signal, spatial, traces, velocity
+    arrays,
+    calls,
+    elements,
+    filters,
+    fourier,
+    gathers,
+    kernels,
+    limits,
+    linear,
+    maxwell,
+    meshes,
+    messages,
+    migration,
+    models,
+    movies,
+    numbers,
+    ordering,
+    pictures,
+    signal,
+    simulations,
+    spatial,
+    traces,
+    velocity
 );
 
 pub fn check(file: &str) {

@@ -22,6 +22,7 @@ mod sandbox;
 #[cfg(unix)]
 mod screen;
 mod signal;
+mod simulations;
 mod spatial;
 mod streaming;
 #[path = "../../src/testing/outside.rs"]

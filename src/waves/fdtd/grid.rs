@@ -11,7 +11,7 @@ use crate::runtime::{Runtime, units};
 use crate::waves::floats::LINE;
 use crate::waves::scheme::{check_memory, shown};
 
-pub const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
+const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
 /// The part of a cell by which rounding may leave a position off a node, or outside the model.
 const SLACK: f64 = 1e-4;
 

@@ -5,4 +5,4 @@ mod grid;
 pub mod maxwell;
 
 pub use acoustic::{Acoustic, AcousticOptions};
-pub use grid::{AXIS_NAMES, Grid, Material, Rows, metres_in};
+pub use grid::{Grid, Material, Rows, metres_in};

@@ -100,7 +100,7 @@ fn the_devices_agree_with_curves_walls_conduction_and_a_pml() {
     for (is_te, order) in [false, true].into_iter().flat_map(|is_te| ORDERS.map(|order| (is_te, order))) {
         let field = |runtime: &Runtime| {
             let sim = Simulation::new(runtime, scheme(is_te, order, 0.35, 0.02)).unwrap();
-            let wavelet = Wavelets::new(vec![0.0, 1.0, -2.0, 1.0, 0.0], 5, 0.0, 6e-10);
+            let wavelet = Wavelets::new(&[0.0, 1.0, -2.0, 1.0, 0.0], 5, 0.0, 6e-10);
             sim.add_point_sources(runtime, 0, vec![vec![0.8, 0.7]], wavelet).unwrap();
             sim.run_for(runtime, "run", 6e-9).unwrap();
             sim.field(runtime, 0).unwrap().into_vec::<f32>(runtime).unwrap()

@@ -11,9 +11,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
+use block::SHARE;
 pub use block::{Block, correlate};
 
 use super::cores::Cores;
+use super::floats::LINE;
 use super::rig::Rig;
 use super::scheme::{Outline, Resident, Scheme};
 use crate::error::{Error, Result};
@@ -58,6 +62,11 @@ impl Place {
 
     pub fn is_threaded(&self) -> bool {
         matches!(self, Self::Cpu(cores) if cores.threads > 1)
+    }
+
+    /// For the host's part of the work, which a GPU would otherwise wait for.
+    pub fn may_use_threads(&self) -> bool {
+        self.is_threaded() || self.gpu().is_some()
     }
 
     /// About what a step of one run takes.
@@ -234,7 +243,7 @@ impl Stepper {
             return Ok(first);
         }
         // Made while the GPU finishes the stretch before.
-        let signals = self.wiring.signals_from(self.step);
+        let signals = self.wiring.signals_from(runtime, self.step, self.place.may_use_threads())?;
         self.collect(runtime)?;
         match &mut self.driver {
             Driver::Cpu(cpu) => cpu.signals = signals,
@@ -275,11 +284,19 @@ impl Stepper {
                 Driver::Cpu(cpu) => Cow::Borrowed(&cpu.samples[..to]),
                 Driver::Gpu(gpu) => Cow::Owned(gpu.samples(runtime, to)?),
             };
-            // A few lines at a time, so that those being turned into columns stay in the cache.
-            for lines in samples[from..].chunks(64 * receivers) {
-                for (receiver, trace) in self.traces.iter_mut().enumerate() {
-                    trace.extend(lines[receiver..].iter().step_by(receivers));
+            // A few receivers at a time, so that the lines being turned into columns stay in the cache.
+            let append = |(number, traces): (usize, &mut [Vec<f32>])| {
+                for (receiver, trace) in (number * LINE..).zip(traces) {
+                    trace.extend(samples[from + receiver..].iter().step_by(receivers));
                 }
+            };
+            if self.place.may_use_threads() && to - from > SHARE {
+                runtime.parallel(|| {
+                    self.traces.par_chunks_mut(LINE).enumerate().for_each(append);
+                    Ok(())
+                })?;
+            } else {
+                self.traces.chunks_mut(LINE).enumerate().for_each(append);
             }
         }
         self.collected = self.step;

@@ -4,13 +4,17 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use num_complex::Complex64;
+use rayon::prelude::*;
 
+use crate::error::Result;
+use crate::runtime::Runtime;
 use crate::runtime::gpu::TURNS;
 use crate::waves::rig::{Rig, Source};
 use crate::waves::scheme::{Component, Outline};
 
 /// Floats in a table of signals or samples.
 const TABLE: usize = 4 << 20;
+const SIGNALS_WORTH_THREADS: usize = 16;
 
 /// Signals are a table with a column for each wavelet and a line for each step. Samples are another, of receivers.
 pub struct Wiring {
@@ -139,22 +143,32 @@ impl Wiring {
     }
 
     /// The signals of the stretch that begins at step `first`.
-    pub fn signals_from(&self, first: usize) -> Vec<f32> {
-        let mut table = vec![0.0; self.table_length()];
-        for (number, mut line) in table.chunks_exact_mut(self.signals.max(1)).enumerate() {
-            let time = self.start + ((first + number) as f64 - self.history as f64) * self.dt;
-            for source in &self.sources {
-                let own = line.split_off_mut(..source.wavelets.rows()).expect("a column for each row");
-                source.wavelets.drive(source.drive, time, self.dt, own);
-            }
-            for (tone, factor) in self.tones.iter().zip(line.chunks_exact_mut(2)) {
-                let time = time + self.dt * if tone.component.is_half_step { 0.5 } else { 1.0 };
-                let Complex64 { re, im } =
-                    Complex64::from_polar(tone.every as f64, -TAU * tone.frequency * time);
-                factor.copy_from_slice(&[re as f32, im as f32]);
-            }
+    pub fn signals_from(&self, runtime: &Runtime, first: usize, is_threaded: bool) -> Result<Vec<f32>> {
+        let (mut table, width) = (vec![0.0; self.table_length()], self.signals.max(1));
+        let fill = |(number, line): (usize, &mut [f32])| {
+            self.fill_line((first + number) as f64 - self.history as f64, line)
+        };
+        if !is_threaded || width < SIGNALS_WORTH_THREADS {
+            table.chunks_exact_mut(width).enumerate().for_each(fill);
+            return Ok(table);
         }
-        table
+        runtime.parallel(|| {
+            table.par_chunks_exact_mut(width).enumerate().for_each(fill);
+            Ok(table)
+        })
+    }
+
+    fn fill_line(&self, step: f64, mut line: &mut [f32]) {
+        let time = self.start + step * self.dt;
+        for source in &self.sources {
+            let own = line.split_off_mut(..source.wavelets.rows()).expect("a column for each row");
+            source.wavelets.drive(source.drive, time, self.dt, own);
+        }
+        for (tone, factor) in self.tones.iter().zip(line.chunks_exact_mut(2)) {
+            let time = time + self.dt * if tone.component.is_half_step { 0.5 } else { 1.0 };
+            let Complex64 { re, im } = Complex64::from_polar(tone.every as f64, -TAU * tone.frequency * time);
+            factor.copy_from_slice(&[re as f32, im as f32]);
+        }
     }
 }
 

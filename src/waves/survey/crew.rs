@@ -15,6 +15,8 @@ use crate::waves::stepper::Place;
 
 /// Bytes of fields that keep a large GPU busy.
 const BYTES_SIDE_BY_SIDE: u64 = 128 << 20;
+/// What to ask a card for when more would only save time. Nothing says how much it has.
+const BYTES_ON_A_CARD: u64 = 4 << 30;
 const MOST_SIDE_BY_SIDE: usize = 256;
 /// A shot with more bytes of fields than this keeps all the CPU's threads busy by itself.
 const BYTES_FOR_ALL_THREADS: u64 = 32 << 20;
@@ -68,13 +70,17 @@ pub fn share_out<J: Job>(
     let mut left = budget;
     let mut runners = Vec::new();
     for (device, gpu) in crew.gpus.iter().enumerate() {
-        let own = if on_host(gpu) { (budget / sharing as u64).max(least).min(left) } else { budget };
+        let own = if on_host(gpu) {
+            (budget / sharing as u64).max(least).min(left)
+        } else {
+            budget.min(BYTES_ON_A_CARD.max(4 * least))
+        };
         let is_guest = gpu.is_software && crew.cpu.is_some();
         let fitting = gpu.binding_limit() as usize / 4 / outline.buffers.iter().max().unwrap_or(&1);
         let wanted = (BYTES_SIDE_BY_SIDE / outline.state_bytes()).min(own / least.max(best / 4)) as usize;
         let members = if is_guest { 1 } else { wanted.min(fitting).clamp(1, MOST_SIDE_BY_SIDE) };
-        // Equal hands, so that none is mostly empty.
-        let hands = job.shots().div_ceil(members).next_multiple_of(crew.gpus.len());
+        // Equal hands, so that none is mostly empty, and enough of them for every device.
+        let hands = job.shots().div_ceil(members).max(crew.gpus.len() + usize::from(crew.cpu.is_some()));
         match gpu_kit(runtime, scheme, job, gpu, job.shots().div_ceil(hands), own) {
             Ok((kit, hand)) => runners.push(runner(job, kit, device, hand, is_guest)),
             Err(error) => array::excuse(runtime, job.name(), error)?,

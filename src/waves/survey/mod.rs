@@ -1,6 +1,7 @@
 //! Many shots in one model: modelling them, and imaging with them.
 
 mod crew;
+mod geometry;
 mod imaging;
 mod replay;
 mod rtm;

@@ -3,20 +3,22 @@
 //! The receivers emit the rate of change of their reversed traces. That turns a row of points into the sheet of
 //! dipoles that rebuilds the upgoing wave, so that a reflector's image has zero phase and its own sign.
 
-use std::collections::HashMap;
+use std::any::Any;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::crew::{Job, reach, share_out};
+use super::geometry::{Shot, geometry, position};
 use super::imaging;
 use super::replay::{Film, Replay};
 use crate::array::{Array, Element};
 use crate::error::{Result, bail};
+use crate::runtime::Runtime;
 use crate::runtime::queue::race::{Hand, Results};
-use crate::runtime::{Runtime, units};
 use crate::traces::Traces;
-use crate::waves::records::header_unit;
+use crate::waves::fdtd::Acoustic;
 use crate::waves::rig::{Rig, Source};
-use crate::waves::scheme::{Drive, Outline, Scheme, shown};
+use crate::waves::scheme::{Drive, Scheme, shown};
 use crate::waves::simulation::{exact_steps, whole_steps};
 use crate::waves::stepper::{Block, Checkpoint, Place, Stepper, correlate};
 use crate::waves::summary::warn_if_coarse;
@@ -29,11 +31,6 @@ pub struct RtmOptions {
     /// These replace the headers' depths.
     pub source_depth: Option<f64>,
     pub receiver_depth: Option<f64>,
-}
-
-struct Shot {
-    source: Vec<f64>,
-    rows: Vec<usize>,
 }
 
 struct Migration<'a> {
@@ -108,78 +105,17 @@ pub fn rtm(
     let (axes, mut image) = (image.axes().to_vec(), image.host::<f64>(runtime)?.into_owned());
     if options.is_sharpened {
         image = imaging::sharpened(&image, &axes);
+        // The Laplacian weakens an image by the square of its wavelength.
+        if let Some(acoustic) = (&**scheme as &dyn Any).downcast_ref::<Acoustic>() {
+            image.zip_mut_with(&acoustic.backdrop(runtime)?.host::<f64>(runtime)?, |value, velocity| {
+                *value *= velocity * velocity
+            });
+        }
     }
     if options.is_compensated {
         imaging::compensate(&mut image, illumination.view());
     }
     Array::new(f32::wrap(image.mapv(|value| value as f32).into_shared())).with_axes(axes)
-}
-
-/// The live traces of each source position, and every trace's receiver, in the model's unit.
-fn geometry(
-    runtime: &Runtime,
-    data: &Traces,
-    outline: &Outline,
-    options: &RtmOptions,
-) -> Result<(Vec<Shot>, [Vec<f64>; 3])> {
-    let (unit, scale) = header_unit(outline);
-    if ![unit, ""].contains(&data.length_unit()) {
-        bail!("the data's lengths are in {}, but the model's are in {}", data.length_unit(), outline.length_unit;
-            hint: "give the model's axes the data's unit, with with_axes");
-    }
-    let column = |name: &str, sign: f64, given: Option<f64>| -> Result<Vec<f64>> {
-        Ok(data
-            .values(runtime, name)?
-            .into_iter()
-            .map(|value| given.unwrap_or(sign * value / scale + 0.0))
-            .collect())
-    };
-    let sources =
-        [column("sx", 1.0, None)?, column("sy", 1.0, None)?, column("sdepth", 1.0, options.source_depth)?];
-    let receivers =
-        [column("gx", 1.0, None)?, column("gy", 1.0, None)?, column("gelev", -1.0, options.receiver_depth)?];
-    let live: Vec<usize> = data
-        .dead(runtime)?
-        .iter()
-        .enumerate()
-        .filter(|(_, is_dead)| !**is_dead)
-        .map(|(row, _)| row)
-        .collect();
-    if live.is_empty() {
-        bail!("the data has no live trace");
-    }
-    let values = |axis: usize| {
-        live.iter().flat_map(|&row| [sources[axis][row], receivers[axis][row]]).collect::<Vec<_>>()
-    };
-    let spans = [0, 1]
-        .map(|axis| values(axis))
-        .map(|all| all.iter().fold(0.0, |span: f64, x| span.max((x - all[0]).abs())));
-    if spans == [0.0; 2]
-        && live.len() > 1
-        && sources[0][live[0]] == 0.0
-        && receivers[2].iter().all(|&z| z == receivers[2][0])
-    {
-        bail!("the traces have no coordinates"; hint: "set `sx` and `gx`, or call assign_geometry");
-    }
-    if outline.dimensions == 2 && spans[1] > 0.1 * spans[0] {
-        bail!("the model is 2-D, but `sy` and `gy` vary by {}", units::rounded(spans[1], 4);
-            hint: "set `sx` and `gx` to distances along the line, and `sy` and `gy` to 0");
-    }
-    let (mut shots, mut numbers) = (Vec::new(), HashMap::new());
-    for row in live {
-        let source = position(&sources, outline, row);
-        let number =
-            *numbers.entry(source.iter().map(|x| x.to_bits()).collect::<Vec<_>>()).or_insert(shots.len());
-        if number == shots.len() {
-            shots.push(Shot { source, rows: Vec::new() });
-        }
-        shots[number].rows.push(row);
-    }
-    Ok((shots, receivers))
-}
-
-fn position([x, y, z]: &[Vec<f64>; 3], outline: &Outline, row: usize) -> Vec<f64> {
-    if outline.dimensions == 2 { vec![x[row], z[row]] } else { vec![x[row], y[row], z[row]] }
 }
 
 impl Migration<'_> {
@@ -190,7 +126,7 @@ impl Migration<'_> {
 
     /// Refuses a source or receiver that cannot act on the model, and gives the largest weight of any.
     fn check_positions(&self) -> Result<f64> {
-        let (mut checked, mut most) = (std::collections::HashSet::new(), 0.0_f64);
+        let (mut checked, mut most) = (HashSet::new(), 0.0_f64);
         for shot in &self.shots {
             let receivers = shot
                 .rows
@@ -243,7 +179,7 @@ impl Migration<'_> {
         samples.chunks_exact_mut(sampling.count).for_each(<[f32]>::reverse);
         let interval = sampling.interval()?;
         let wavelets = Wavelets::new(
-            samples,
+            &samples,
             sampling.count,
             -(sampling.t0 + (sampling.count - 1) as f64 * interval),
             interval,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::crew::{Job, reach, share_out};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -209,7 +211,11 @@ impl Job for Modelling<'_> {
         stepper.rewire(self.runtime, &rigs, self.survey.wavelets.start)?;
         stepper
             .advance(self.runtime, self.steps, &|steps| reach(hand, steps.end as f64 / self.steps as f64))?;
-        let traces = stepper.traces(self.runtime)?.chunks(self.channels);
-        Ok(Some(rigs.iter().zip(traces).map(|(rig, traces)| self.record(rig, traces)).collect()))
+        let traces = stepper.traces(self.runtime)?;
+        let record = |(member, rig): (usize, &Rig)| self.record(rig, &traces[member * self.channels..]);
+        match &rigs[..] {
+            [rig] => Ok(Some(vec![record((0, rig))])),
+            _ => self.runtime.parallel(|| Ok(Some(rigs.par_iter().enumerate().map(record).collect()))),
+        }
     }
 }

@@ -1,16 +1,20 @@
 //! An acoustic step on the CPU: vectors along z, in blocks of rows whose nine planes stay in a core's cache.
 
 use std::ops::Range;
+use std::ptr::null_mut;
 
 use super::Step;
 use super::absorber::{FACTORS, MEMORIES};
-use super::stencil::REACH;
-use crate::runtime::simd::{Kernel, Lanes};
+use super::stencil::{REACH, Stencil};
+use super::wide::Wide;
+use crate::runtime::simd::{Kernel, Lanes, prefetch};
 use crate::waves::cores::Cores;
 use crate::waves::floats::LINE;
 
-/// Floats of one plane of a block. Nine such, and the rows that stream past them, fit in 256 KiB.
-const BLOCK: usize = 5 << 10;
+/// Floats of one plane of a block. Nine such, and the rows that stream past them, fit in 512 KiB.
+const BLOCK: usize = 11 << 10;
+/// The rows by which fetching runs ahead. A block's pieces of memory are too short for the hardware to follow.
+const AHEAD: usize = 2;
 /// A slab with fewer planes spends too long in reading its neighbours'.
 const PLANES_A_SLAB: usize = 32;
 
@@ -72,48 +76,80 @@ impl<const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize> Kernel
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
         let Slab { step, planes, now, next, memory: [across_x, across_y, across_z] } = self.0;
-        let (rows, absorber) = (&step.rows, &step.absorber);
+        let (rows, absorber) = (step.rows, &step.absorber);
         let ([_, ny, nz], [x, y, z]) = (rows.size, &absorber.layers);
-        let end = nz.next_multiple_of(S::COUNT);
-        let top = z.clear.start.next_multiple_of(S::COUNT);
-        let bottom = if z.clear.end == nz { end } else { (z.clear.end / S::COUNT * S::COUNT).max(top) };
+        let end = nz.next_multiple_of(Wide::<S>::COUNT);
+        let top = z.clear.start.next_multiple_of(Wide::<S>::COUNT);
+        let bottom = if z.clear.end == nz {
+            end
+        } else {
+            (z.clear.end / Wide::<S>::COUNT * Wide::<S>::COUNT).max(top)
+        };
         let block = ny.div_ceil(ny.div_ceil((BLOCK / rows.stride[1]).max(2 * REACH)));
-        let mut probe = simd.splat_f32s(0.0);
+        let roots = [0, 1, 2]
+            .map(|axis| step.face_roots.get(if IS_3D { axis } else { axis / 2 }).map_or(now, |roots| roots));
+        let factors = [0, 1, 2].map(|axis| &absorber.factors[axis * FACTORS * absorber.factor_stride..]);
+        let (stiffness, width) = (&step.stiffness[..rows.length], MEMORIES * absorber.row);
+        let rows_a_plane = rows.stride[0] / rows.stride[1];
+        let mut row = Row::<S, IS_3D, HAS_DENSITY, RADIUS> {
+            simd,
+            stencil: step.stencil,
+            weights: step.weights,
+            stride: rows.stride,
+            cell: 0,
+            now: now.as_ptr(),
+            stiffness: stiffness.as_ptr(),
+            roots: roots.map(<[f32]>::as_ptr),
+            next: null_mut(),
+            memory: [null_mut(); 3],
+            memory_apart: [absorber.row, absorber.row, z.kept],
+            factors: factors.map(<[f32]>::as_ptr),
+            factors_apart: absorber.factor_stride,
+            ahead: 0,
+            memory_ahead: [0; 3],
+        };
+        let (mut probe, in_z) = (simd.splat_f32s(0.0), MEMORIES * z.kept);
         for first in (0..ny).step_by(block) {
-            for i in planes.clone() {
-                for j in first..ny.min(first + block) {
-                    let (cell, plane, width) =
-                        (rows.index([i, j, 0]), i - planes.start, MEMORIES * absorber.row);
+            let last = ny.min(first + block);
+            for (i, plane) in planes.clone().zip(0..) {
+                let is_in_x = !x.clear.contains(&i);
+                row.factors[0] = factors[0][i..].as_ptr();
+                for j in first..last {
                     let own = &mut next[plane * rows.stride[0] + j * rows.stride[1]..][..LINE + end];
-                    let in_x = (x.slot(i) - x.slot(planes.start)) * ny + j;
-                    let mut row = Row::<S, IS_3D, HAS_DENSITY, RADIUS> {
-                        simd,
-                        step,
-                        now,
-                        cell,
-                        place: [i, j],
-                        next: &mut own[LINE..],
-                        across: [
-                            if x.clear.contains(&i) {
-                                &mut []
-                            } else {
-                                &mut across_x[in_x * width..][..width]
-                            },
-                            if y.clear.contains(&j) {
-                                &mut []
-                            } else {
-                                &mut across_y[(plane * y.kept + y.slot(j)) * width..][..width]
-                            },
-                            &mut across_z[(plane * ny + j) * MEMORIES * z.kept..][..MEMORIES * z.kept],
-                        ],
+                    (row.cell, row.next) = (rows.index([i, j, 0]), own[LINE..].as_mut_ptr());
+                    // From a block's last rows, the next are its first in the next plane.
+                    let ahead = |rows_a_plane: usize| {
+                        AHEAD + if j + AHEAD < last { 0 } else { rows_a_plane.saturating_sub(last - first) }
                     };
-                    let is_clear = row.across[0].is_empty() && row.across[1].is_empty();
+                    row.ahead = ahead(rows_a_plane) * rows.stride[1];
+                    if is_in_x {
+                        let number = (x.slot(i) - x.slot(planes.start)) * ny + j;
+                        (row.memory[0], row.memory_ahead[0]) =
+                            (across_x[number * width..][..width].as_mut_ptr(), ahead(ny) * width);
+                    }
+                    let is_in_y = IS_3D && !y.clear.contains(&j);
+                    if is_in_y {
+                        let number = plane * y.kept + y.slot(j);
+                        (row.memory[1], row.memory_ahead[1]) =
+                            (across_y[number * width..][..width].as_mut_ptr(), ahead(y.kept) * width);
+                        row.factors[1] = factors[1][j..].as_ptr();
+                    }
+                    (row.memory[2], row.memory_ahead[2]) =
+                        (across_z[(plane * ny + j) * in_z..][..in_z].as_mut_ptr(), ahead(ny) * in_z);
                     for (cells, is_in_z) in [(0..top, true), (top..bottom, false), (bottom..end, true)] {
-                        probe = if is_clear && !is_in_z {
-                            row.span::<false>(cells, false, probe)
-                        } else {
-                            row.span::<true>(cells, is_in_z, probe)
+                        // SAFETY: the cells are the row's, whose memory is set for each axis that is said to absorb.
+                        probe = unsafe {
+                            match (is_in_x, is_in_y, is_in_z) {
+                                (false, false, false) => row.span(cells, [false; 3], probe),
+                                (false, false, true) => row.span(cells, [false, false, true], probe),
+                                (true, false, false) => row.span(cells, [true, false, false], probe),
+                                (false, true, false) => row.span(cells, [false, true, false], probe),
+                                _ => row.span(cells, [is_in_x, is_in_y, is_in_z], probe),
+                            }
                         };
+                        if !is_in_z {
+                            row.memory[2] = row.memory[2].wrapping_sub(z.skipped.len());
+                        }
                     }
                     if step.has_free_surface {
                         (1..REACH).for_each(|k| own[LINE - k] = -own[LINE + k]);
@@ -125,138 +161,125 @@ impl<const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize> Kernel
     }
 }
 
-struct Row<'a, S, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize> {
+/// Copies of all that a row's loop needs, which no store can be taken to change.
+struct Row<S, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize> {
     simd: S,
-    step: &'a Step,
-    now: &'a [f32],
-    /// The row's first cell in `now`.
+    stencil: Stencil,
+    weights: [f32; 3],
+    stride: [usize; 3],
+    /// The row's place in the three that follow.
     cell: usize,
-    place: [usize; 2],
-    next: &'a mut [f32],
-    /// Its memory along each axis, empty outside that axis's layers.
-    across: [&'a mut [f32]; 3],
+    now: *const f32,
+    stiffness: *const f32,
+    roots: [*const f32; 3],
+    next: *mut f32,
+    memory: [*mut f32; 3],
+    memory_apart: [usize; 3],
+    factors: [*const f32; 3],
+    factors_apart: usize,
+    /// How far on lies what is to be fetched into the cache meanwhile.
+    ahead: usize,
+    memory_ahead: [usize; 3],
 }
 
 impl<S: Lanes, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize>
-    Row<'_, S, IS_3D, HAS_DENSITY, RADIUS>
+    Row<S, IS_3D, HAS_DENSITY, RADIUS>
 {
-    /// Updates some cells, and gives back `probe`, which stays zero unless one of them is not finite.
+    /// Updates whole vectors of cells, and gives back `probe`, which stays zero unless one of them is not finite.
+    ///
+    /// # Safety
+    /// The buffers are padded as `Rows` pads them, and the cells have memory along each axis that `absorbs`.
     #[inline(always)]
-    fn span<const ABSORBS: bool>(
-        &mut self,
-        cells: Range<usize>,
-        is_in_z: bool,
-        mut probe: S::f32s,
-    ) -> S::f32s {
-        let (simd, step) = (self.simd, self.step);
-        let stiffness = &step.stiffness[self.cell..][cells.clone()];
-        let next = &mut std::mem::take(&mut self.next);
-        let (zero, mut k) = (simd.splat_f32s(0.0), cells.start);
-        for (next, stiffness) in next[cells].chunks_exact_mut(S::COUNT).zip(stiffness.chunks_exact(S::COUNT))
-        {
-            let mut sum = self.along::<2>(k, ABSORBS && is_in_z);
+    unsafe fn span(&self, cells: Range<usize>, absorbs: [bool; 3], mut probe: S::f32s) -> S::f32s {
+        let simd = self.simd;
+        let mut k = cells.start;
+        while k < cells.end {
             if IS_3D {
-                let term = self.along::<1>(k, ABSORBS && !self.across[1].is_empty());
-                sum = simd.mul_add_e_f32s(simd.splat_f32s(step.weights[1]), term, sum);
+                let coming = k + self.ahead;
+                prefetch(self.now.wrapping_add(self.cell + RADIUS * self.stride[0] + coming));
+                prefetch(self.next.wrapping_add(coming));
+                prefetch(self.stiffness.wrapping_add(self.cell + coming));
             }
-            let term = self.along::<0>(k, ABSORBS && !self.across[0].is_empty());
-            sum = simd.mul_add_e_f32s(simd.splat_f32s(step.weights[0]), term, sum);
-            let centre = self.near(self.now, k, 0, 0);
-            let coasting = simd.add_f32s(centre, simd.sub_f32s(centre, simd.load(next)));
-            let result = simd.mul_add_e_f32s(simd.load(stiffness), sum, coasting);
-            simd.store(next, result);
-            probe = simd.mul_add_e_f32s(result, zero, probe);
-            k += S::COUNT;
+            // SAFETY: the caller's promise.
+            unsafe {
+                let mut sum = self.along::<0>(k, absorbs[0]) * Wide::splat(simd, self.weights[0]);
+                if IS_3D {
+                    sum = self.along::<1>(k, absorbs[1]).mul_add(Wide::splat(simd, self.weights[1]), sum);
+                }
+                sum = sum + self.along::<2>(k, absorbs[2]);
+                let centre = Wide::read(simd, self.now.add(self.cell + k));
+                let coasting = centre + (centre - Wide::read(simd, self.next.add(k)));
+                let result = sum.mul_add(Wide::read(simd, self.stiffness.add(self.cell + k)), coasting);
+                result.write(self.next.add(k));
+                probe = result.probed(probe);
+            }
+            k += Wide::<S>::COUNT;
         }
-        self.next = std::mem::take(next);
         probe
-    }
-
-    /// The vector of a buffer in the fields' layout that is `away` cells from cell `k`, at most `REACH`.
-    #[inline(always)]
-    fn near(&self, buffer: &[f32], k: usize, stride: usize, away: isize) -> S::f32s {
-        // SAFETY: `k` is in the row, and `Rows` pads a buffer for this reach along every axis.
-        unsafe {
-            buffer
-                .as_ptr()
-                .add(self.cell + k)
-                .offset(away * stride as isize)
-                .cast::<S::f32s>()
-                .read_unaligned()
-        }
     }
 
     /// One axis's term of the operator.
     #[inline(always)]
-    fn along<const AXIS: usize>(&mut self, k: usize, absorbs: bool) -> S::f32s {
-        let (simd, stencil) = (self.simd, &self.step.stencil);
-        let stride = if AXIS == 2 { 1 } else { self.step.rows.stride[AXIS] };
-        let mut line = [simd.splat_f32s(0.0); 2 * REACH + 1];
-        for (number, value) in line.iter_mut().enumerate().take(REACH + RADIUS + 1).skip(REACH - RADIUS) {
-            *value = self.near(self.now, k, stride, number as isize - REACH as isize);
-        }
-        let (mut entering, mut term);
+    unsafe fn along<const AXIS: usize>(&self, k: usize, absorbs: bool) -> Wide<S> {
+        let (simd, Stencil { second, slope, spread, .. }) = (self.simd, &self.stencil);
+        let stride = if AXIS == 2 { 1 } else { self.stride[AXIS] as isize };
+        // SAFETY: as for `span`. A face has the place of the cell before it.
+        let near = |row: *const f32, away: isize| unsafe {
+            Wide::read(simd, row.add(self.cell + k).offset(away * stride))
+        };
+        let (entering, mut term);
         if HAS_DENSITY {
-            let roots = &self.step.face_roots[if IS_3D { AXIS } else { AXIS / 2 }];
-            for face in 0..2 * REACH {
-                let root = self.near(roots, k, stride, face as isize - REACH as isize);
-                line[face] = simd.mul_f32s(root, simd.sub_f32s(line[face + 1], line[face]));
+            let (roots, mut fluxes) = (self.roots[AXIS], [Wide::splat(simd, 0.0); 2]);
+            for face in -(REACH as isize)..REACH as isize {
+                let difference = near(roots, face) * (near(self.now, face + 1) - near(self.now, face));
+                for (flux, own) in fluxes.iter_mut().zip([-1, 0]) {
+                    if let Some(&weight) = spread.get(face.abs_diff(own)) {
+                        *flux = difference.mul_add(Wide::splat(simd, weight), *flux);
+                    }
+                }
             }
-            entering = simd.mul_f32s(
-                self.near(roots, k, stride, -1),
-                symmetric(simd, &stencil.spread, &line, REACH - 1),
-            );
-            let leaving =
-                simd.mul_f32s(self.near(roots, k, stride, 0), symmetric(simd, &stencil.spread, &line, REACH));
-            term = simd.sub_f32s(leaving, entering);
+            entering = near(roots, -1) * fluxes[0];
+            term = near(roots, 0) * fluxes[1] - entering;
         } else {
-            term = symmetric(simd, &stencil.second[..=RADIUS], &line, REACH);
-            entering =
-                simd.mul_f32s(simd.splat_f32s(stencil.slope[0]), simd.sub_f32s(line[REACH], line[REACH - 1]));
-            for pair in 1..RADIUS {
-                let difference = simd.sub_f32s(line[REACH + pair], line[REACH - 1 - pair]);
-                entering = simd.mul_add_e_f32s(simd.splat_f32s(stencil.slope[pair]), difference, entering);
+            let (mut inner, mut sum) = (near(self.now, 0), Wide::splat(simd, 0.0));
+            term = inner * Wide::splat(simd, second[0]);
+            for away in 1..RADIUS + 1 {
+                let (before, after) = (near(self.now, -(away as isize)), near(self.now, away as isize));
+                term = (before + after).mul_add(Wide::splat(simd, second[away]), term);
+                (sum, inner) = ((inner - before).mul_add(Wide::splat(simd, slope[away - 1]), sum), after);
             }
+            entering = sum;
         }
         if absorbs {
-            let before = self.remember::<AXIS>(0, k, entering);
-            let after = self.remember::<AXIS>(1, k, simd.add_f32s(entering, term));
-            term = simd.add_f32s(term, simd.sub_f32s(after, before));
-            term = simd.add_f32s(term, self.remember::<AXIS>(2, k, term));
+            // SAFETY: as for `span`.
+            unsafe {
+                term = term
+                    + (self.remember::<AXIS>(1, k, entering + term) - self.remember::<AXIS>(0, k, entering));
+                term = term + self.remember::<AXIS>(2, k, term);
+            }
         }
         term
     }
 
     /// Advances one of the memories of cell `k`, and gives it.
     #[inline(always)]
-    fn remember<const AXIS: usize>(&mut self, memory: usize, k: usize, input: S::f32s) -> S::f32s {
-        let (simd, absorber) = (self.simd, &self.step.absorber);
-        let decays = &absorber.factors[(AXIS * FACTORS + 2 * memory) * absorber.factor_stride..];
-        let gains = &decays[absorber.factor_stride..];
-        let (decay, gain, at) = if AXIS == 2 {
-            let layers = &absorber.layers[2];
-            (simd.load(&decays[k..]), simd.load(&gains[k..]), memory * layers.kept + layers.slot(k))
-        } else {
-            (
-                simd.splat_f32s(decays[self.place[AXIS]]),
-                simd.splat_f32s(gains[self.place[AXIS]]),
-                memory * absorber.row + k,
-            )
-        };
-        let kept = &mut self.across[AXIS][at..];
-        let value = simd.mul_add_e_f32s(decay, simd.load(kept), simd.mul_f32s(gain, input));
-        simd.store(kept, value);
-        value
+    unsafe fn remember<const AXIS: usize>(&self, memory: usize, k: usize, input: Wide<S>) -> Wide<S> {
+        let simd = self.simd;
+        let kept = self.memory[AXIS].wrapping_add(memory * self.memory_apart[AXIS] + k);
+        if IS_3D {
+            prefetch(kept.wrapping_add(self.memory_ahead[AXIS]));
+        }
+        // SAFETY: as for `span`. The factors have room for a whole row.
+        unsafe {
+            let decay = self.factors[AXIS].add(2 * memory * self.factors_apart);
+            let gain = decay.add(self.factors_apart);
+            let (decay, gain) = match AXIS {
+                2 => (Wide::read(simd, decay.add(k)), Wide::read(simd, gain.add(k))),
+                _ => (Wide::splat(simd, *decay), Wide::splat(simd, *gain)),
+            };
+            let value = decay.mul_add(Wide::read(simd, kept), gain * input);
+            value.write(kept);
+            value
+        }
     }
-}
-
-/// The sum of `line` around `centre`, with `weights` from the centre outwards.
-#[inline(always)]
-fn symmetric<S: Lanes>(simd: S, weights: &[f32], line: &[S::f32s], centre: usize) -> S::f32s {
-    let mut sum = simd.mul_f32s(simd.splat_f32s(weights[0]), line[centre]);
-    for away in 1..weights.len() {
-        let pair = simd.add_f32s(line[centre - away], line[centre + away]);
-        sum = simd.mul_add_e_f32s(simd.splat_f32s(weights[away]), pair, sum);
-    }
-    sum
 }

@@ -14,6 +14,7 @@ mod medium;
 mod stencil;
 #[cfg(test)]
 mod tests;
+mod wide;
 
 use std::f64::consts::PI;
 use std::sync::Arc;

@@ -7,9 +7,9 @@
 use std::ops::Range;
 
 use super::coefficients::Table;
-use super::shared::{Shared, prefetch};
+use super::shared::Shared;
 use super::{Field, Maxwell, Mode};
-use crate::runtime::simd::{Kernel, Lanes};
+use crate::runtime::simd::{Kernel, Lanes, prefetch};
 use crate::waves::cores::Cores;
 use crate::waves::floats::LINE;
 

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::runtime::simd::Lanes;
+use crate::runtime::simd::{Lanes, prefetch};
 
 pub struct Shared<'a> {
     start: *mut f32,
@@ -44,15 +44,5 @@ impl<'a> Shared<'a> {
     pub unsafe fn write<S: Lanes>(&self, first: usize, count: usize) -> &'a mut [S::f32s] {
         // SAFETY: as for `read`.
         unsafe { &mut *self.vectors::<S>(first, count) }
-    }
-}
-
-/// Asks for the cache line of a float that will be needed soon. Any other address does no harm.
-#[inline(always)]
-pub fn prefetch(_address: *const f32) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 core has the instruction, and it cannot fault.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
     }
 }

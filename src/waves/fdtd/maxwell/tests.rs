@@ -40,7 +40,7 @@ fn rig(runtime: &Runtime, scheme: &Maxwell, strength: f32) -> Rig {
     let source = |component: usize| {
         let scale =
             if scheme.outline.components[component].is_half_step { 377.0 * strength } else { strength };
-        let wavelet = Wavelets::new(vec![scale, -scale], 2, 0.0, scheme.outline.dt);
+        let wavelet = Wavelets::new(&[scale, -scale], 2, 0.0, scheme.outline.dt);
         Arc::new(
             Source::at_points(runtime, scheme, component, (0..=12).map(along).collect(), wavelet).unwrap(),
         )
