@@ -33,7 +33,7 @@ def line_current(mode: str, distance: float, eps_r: float = 1, mu_r: float = 1, 
 
 
 def trace_error(shapes: str, size: float, options: str, receiver: list[float], periods: float) -> str:
-    """A block whose value is the relative error of a trace, from a source near the origin, against `exact`."""
+    """A block whose value is a trace's relative error against `exact`. The source is near the origin."""
     return f"""{{
         let sim = maxwell(mesh([{shapes}], #{{ size: {size} }}), #{{ {options} }});
         sim.add_source([0.013, 0.007], {PULSE}).add_receivers([{receiver[0] + 0.013}, {receiver[1] + 0.007}]);
@@ -81,7 +81,8 @@ def radiated(mode: str, at: list[float]) -> Values:
 
 def resonance(mode: str, expected: float) -> Case:
     """The frequency at which a cavity of radius 1 m rings, from the turn of its phase between two windows."""
-    script = f"""let sim = maxwell(mesh([#{{ disc: [0, 0], radius: 1 }}], #{{ size: 0.25 }}), #{{ mode: "{mode}" }});
+    script = f"""let m = mesh([#{{ disc: [0, 0], radius: 1 }}], #{{ size: 0.25 }});
+        let sim = maxwell(m, #{{ mode: "{mode}" }});
         let guess = {1.01 * expected};
         sim.add_source([0.4, 0.1], ricker(guess / 2)).add_receivers([0.3, -0.1]);
         let found = sim.run(30 / guess).record();
@@ -96,7 +97,7 @@ def resonance(mode: str, expected: float) -> Case:
 
 
 def echo(mode: str, order: int, size: float) -> Case:
-    """The largest echo over the direct wave's peak. The far mesh has the same triangles where the near one has any."""
+    """The largest echo over the direct wave's peak. The near mesh is a part of the far one."""
     script = f"""let far = mesh([{square(2.6)}, #{{ name: "near", rectangle: [[-1.2, -1.2], [1.2, 1.2]] }}],
             #{{ size: {size} }});
         let corners = far.triangles.take(far.regions.near, #{{ axis: 0 }});
@@ -112,14 +113,14 @@ def echo(mode: str, order: int, size: float) -> Case:
     return Case(script, 0.0, tolerance=10 ** (-50 / 20))
 
 
-def leftover(mode: str, order: int, size: float, half: float, steps: int) -> Case:
-    """Whether the field falls at the longest step, after a spike. That stirs every mode, and some never leave."""
+def leftover(mode: str, order: int) -> Case:
+    """Whether the field falls at the longest step, after a spike that stirs even the trapped modes."""
     rod = '#{ name: "rod", disc: [0.1, 0], radius: 0.15 }'
-    script = f"""let m = mesh([{square(half)}, {rod}], #{{ size: {size} }});
+    script = f"""let m = mesh([{square(1)}, {rod}], #{{ size: {0.06 * order} }});
         let options = #{{ mode: "{mode}", order: {order}, pml: 0.5, materials: #{{ rod: "pec" }} }};
         options.dt = maxwell(m, options).max_dt;
         let sim = maxwell(m, options).add_source([-0.2, 0.2], [0, 1, -2, 1, 0]);
-        let powers = [300, {steps}].map(|steps| {{
+        let powers = [300, 50000].map(|steps| {{
             sim.fem_step(steps);
             sum([].pad(200, 0).map(|k| norm(sim.fem_step(7).field())**2))
         }});
@@ -174,7 +175,7 @@ def large_cases() -> Iterator[Case]:
     for mode in ["tm", "te"]:
         for order, size in [(1, 0.025), (2, 0.1)]:
             yield echo(mode, order, size)
-            yield leftover(mode, order, 0.06 * order, 1.0, 50_000)
+            yield leftover(mode, order)
         for eps_r in [None, 4]:
             width = 2 * np.pi * np.abs(scattered(mode, eps_r)) ** 2
             script = cylinder(mode, eps_r, 0.1, 12 if eps_r is None else 150) + f"sim.scattering_width({c})"
