@@ -22,7 +22,7 @@ fn directivity(far_field) {
 /// ```rhai
 /// let sim = maxwell(ones([30, 30]), #{ spacing: 0.005 });
 /// sim.add_source([0.075, 0.075], ricker(2e9)).add_monitor(2e9).run(3e-9);
-/// assert_close(sim.directivity(2e9), ones([360]), #{ rtol: 0.02 });
+/// assert_close(sim.directivity(2e9), ones([360]), 0.02);
 /// ```
 fn directivity(sim, frequency) {
     directivity(far_field(sim, frequency))

@@ -1,4 +1,4 @@
-//! The warnings, the manual and the demos of finite elements and radiation.
+//! The warnings and the demos of finite elements and radiation.
 
 use crate::Folder;
 
@@ -19,7 +19,7 @@ fn a_sliver_that_forces_a_tiny_step_is_placed() {
 fn a_pml_that_will_echo_says_why() {
     warns(
         "maxwell(mesh([#{ rectangle: [[0, 0], [2, 2]] }], #{ size: 0.2 }), #{ pml: 0.2 });",
-        "elements thick",
+        "the size of its elements",
     );
     warns("maxwell(mesh([#{ disc: [0, 0], radius: 1 }], #{ size: 0.1 }), #{ pml: 0.4 });", "does not reach");
 }
@@ -51,9 +51,9 @@ fn percentage(out: &str, words: &str) -> f64 {
 #[test]
 fn the_demos_agree_with_their_closed_forms() {
     let folder = Folder::new();
-    let out = folder.run_line("demo linesource --distance 0.15 --elements 8").succeeds().out;
+    let out = folder.run_line("demo linesource").succeeds().out;
     assert!(percentage(&out, "the trace is ") < 1.0, "{out}");
-    let out = folder.run_line("demo cylinder --radius 0.08 --elements 5 --cells 20").succeeds().out;
+    let out = folder.run_line("demo cylinder --cells 20").succeeds().out;
     assert!(percentage(&out, "the mesh is ") < 2.0, "{out}");
     assert!(folder.path("linesource.png").exists() && folder.path("cylinder.png").exists());
 }

@@ -43,7 +43,7 @@ pub const TOPIC: Topic = Topic {
             example: r#"let sim = maxwell(ones([30, 30]), #{ spacing: 0.005 });
                 sim.add_source([0.075, 0.075], ricker(2e9)).add_monitor(2e9).run(3e-9);
                 // A line current of 1 A gives 377 sqrt(k / (8 pi)), where k is 41.9.
-                assert_close(abs(sim.far_field(2e9)), full([360], 486.5), #{ rtol: 0.02 });"#,
+                assert_close(abs(sim.far_field(2e9)), full([360], 486.5), 0.02);"#,
             body: |call| {
                 let (sim, frequency) = (simulation(call.next())?, call.next().number()?);
                 let step = call.options.get("step", Argument::number)?.unwrap_or(1.0);

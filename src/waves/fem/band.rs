@@ -56,8 +56,8 @@ impl Band {
         let spacing = if space.order == Order::Quadratic { 0.5 * size } else { size };
         if thinnest < 6.0 * spacing {
             runtime.warn(format!(
-                "a PML of {} m is only {} elements thick, so it will echo: make it at least {} m, or use smaller \
-                 elements there",
+                "a PML of {} m is only {} times the size of its elements, so it will echo: make it at least {} m, \
+                 or use smaller elements there",
                 rounded(thinnest, 6),
                 rounded(thinnest / size, 2),
                 rounded(8.0 * spacing, 2)
