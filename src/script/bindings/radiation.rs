@@ -82,7 +82,7 @@ fn scattering_width(call: &mut Call) -> Result<Dynamic> {
             far_field(runtime, &sim, frequency.number()?, 1.0)?
         }
     };
-    let size = Operand::from(array::unary(runtime, UnaryOp::Abs, &pattern.into())?);
+    let size = Operand::from(array::unary(runtime, UnaryOp::Abs, &pattern)?);
     let power = array::binary(runtime, BinaryOp::Multiply, &size, &size)?;
     array::binary(runtime, BinaryOp::Multiply, &power.into(), &TAU.into()).map(from_array)
 }

@@ -21,8 +21,10 @@ pub struct Ring<'a> {
     /// A grid's spacing, which slows its waves. Zeros for a mesh.
     pub cell: [f64; 2],
     /// Whether a source or a receiver, at a position as the user gave it, is wholly inside.
-    pub encloses: Box<dyn Fn(&[f64]) -> bool + 'a>,
+    pub encloses: Box<Test<'a>>,
 }
+
+type Test<'a> = dyn Fn(&[f64]) -> bool + 'a;
 
 #[derive(Clone, Copy)]
 pub struct Site {
