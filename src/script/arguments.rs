@@ -237,6 +237,11 @@ impl Options {
         value.map(|value| convert(Argument::new(format!("{}{name}", self.prefix), value))).transpose()
     }
 
+    /// Whether it is given, and `get` has yet to take it.
+    pub fn has(&self, name: &str) -> bool {
+        self.map.get(name).is_some_and(|value| !value.is_unit())
+    }
+
     pub fn require<T>(&mut self, name: &str, convert: impl FnOnce(Argument) -> Result<T>) -> Result<T> {
         self.get(name, convert)?.ok_or_else(|| Error::new(format!("`{}{name}` is missing", self.prefix)))
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use realfft::RealFftPlanner;
 
-use super::scheme::Drive;
+use super::scheme::{Drive, check_memory};
 use crate::array::{Array, elements};
 use crate::error::{Result, bail};
 use crate::runtime::{Runtime, units};
@@ -67,6 +67,22 @@ impl Wavelets {
             bail!("the wavelet is {} at sample {}{row}", elements(&values)[at], at % count);
         }
         Ok(Self::new(elements(&values), count, start, interval))
+    }
+
+    /// The first row of each, on an axis that spans them all at the shortest of their intervals.
+    pub fn joined(runtime: &Runtime, parts: &[Self]) -> Result<Self> {
+        let least = |of: fn(&Self) -> f64| parts.iter().map(of).fold(f64::INFINITY, f64::min);
+        let (start, interval, end) =
+            (least(|part| part.start), least(|part| part.interval), -least(|part| -part.end()));
+        let count = ((end - start) / interval - SAME_SAMPLE).ceil() + 1.0;
+        let bytes = 8.0 * count * parts.len() as f64;
+        check_memory(runtime, "one time axis for all the wavelets", bytes, "give them one at a time")?;
+        let mut values = Vec::with_capacity(count as usize * parts.len());
+        for sample in 0..count as usize {
+            runtime.check_interrupt()?;
+            values.extend(parts.iter().map(|part| part.at(start + sample as f64 * interval) as f32));
+        }
+        Ok(Self { values: values.into(), count: count as usize, start, interval })
     }
 
     pub fn rows(&self) -> usize {

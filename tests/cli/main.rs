@@ -25,6 +25,7 @@ mod signal;
 mod simulations;
 mod spatial;
 mod streaming;
+mod surveys;
 #[path = "../../src/testing/outside.rs"]
 mod testing;
 mod velocity;

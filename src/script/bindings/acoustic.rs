@@ -2,10 +2,11 @@
 
 use rhai::Dynamic;
 
-use crate::array::Array;
+use crate::array::Axis;
 use crate::error::Result;
 use crate::script::arguments::Argument;
 use crate::script::catalogue::{Call, Function, Topic};
+use crate::traces::Traces;
 use crate::waves::Simulation;
 use crate::waves::fdtd::{Acoustic, AcousticOptions};
 
@@ -37,14 +38,14 @@ pub const TOPIC: Topic = Topic {
                 let t = sim.add_source([50, 100, 100], ricker(20)).add_receivers([250, 100, 100]).run(0.2).record();
                 assert_close(max(t), 1 / (4 * PI() * 200), 0.01);"#,
         body: |call| {
-            let velocity = call.next().array(call.runtime)?;
-            simulation_of(call, &velocity).map(Dynamic::from)
+            let velocity = call.next();
+            simulation_of(call, velocity).map(Dynamic::from)
         },
         ..Function::PLAIN
     }],
 };
 
-pub fn simulation_of(call: &mut Call, velocity: &Array) -> Result<Simulation> {
+pub fn simulation_of(call: &mut Call, model: Argument) -> Result<Simulation> {
     let (runtime, given) = (call.runtime, &mut call.options);
     let options = AcousticOptions {
         spacing: given.get("spacing", |steps| steps.each(Argument::number))?,
@@ -54,5 +55,16 @@ pub fn simulation_of(call: &mut Call, velocity: &Array) -> Result<Simulation> {
         has_free_surface: given.get("free_surface", Argument::switch)?.unwrap_or(false),
         dt: given.get("dt", Argument::number)?,
     };
-    Simulation::new(runtime, Acoustic::new(runtime, velocity, &options)?)
+    let is_in_time = model.get::<Traces>().is_some_and(|traces| traces.sampling().unit == "s");
+    let mut velocity = model.array(runtime)?;
+    // SEG-Y has no standard way to say depth, so the models that it holds read as time.
+    if is_in_time && options.spacing.is_some() {
+        if runtime.is_news("a model of traces in time") {
+            runtime.warn(
+                "the model's traces say that they are in time, and are taken to be in depth, at `spacing`",
+            );
+        }
+        velocity = velocity.with_axes(vec![Axis::default(); 2])?;
+    }
+    Simulation::new(runtime, Acoustic::new(runtime, &velocity, &options)?)
 }

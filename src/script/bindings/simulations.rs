@@ -58,8 +58,8 @@ pub const TOPIC: Topic = Topic {
         Function {
             signature: "add_source(sim, position, wavelet)",
             doc: "Adds a source anywhere in the model, and returns the simulation. The wavelet is an array on its own \
-                  time axis, or else sampled at `sim.dt` from time 0. n positions take one wavelet, an array \
-                  `[n, time]` or n traces.",
+                  time axis, or else sampled at `sim.dt` from time 0. n positions take one wavelet, a list of n, \
+                  an array `[n, time]` or n traces.",
             options: &[COMPONENT],
             example: in_water!("assert_close(sim.time, -sqrt(2) / 15);"),
             body: add_source,
@@ -218,7 +218,13 @@ pub fn rows_of(runtime: &Runtime, name: &str, positions: &Array) -> Result<Vec<V
 }
 
 pub fn wavelets(runtime: &Runtime, sim: &Simulation, value: Argument) -> Result<Wavelets> {
-    Wavelets::from_array(runtime, &value.array(runtime)?, sim.outline().dt)
+    let of = |value: Argument| Wavelets::from_array(runtime, &value.array(runtime)?, sim.outline().dt);
+    // Made into one array, a list would keep only its first item's axis.
+    let is_row = |item: &Dynamic| item.read_lock::<Array>().is_some_and(|row| row.shape().len() == 1);
+    if value.get::<rhai::Array>().is_some_and(|list| list.len() > 1 && list.iter().all(is_row)) {
+        return Wavelets::joined(runtime, &value.each(of)?);
+    }
+    of(value)
 }
 
 /// `fdtd_step` or `fem_step`.

@@ -4,7 +4,7 @@ use rhai::Dynamic;
 
 use super::acoustic::{simulation_of, with_acoustic};
 use super::simulations::{COMPONENT, component, positions, rows_of, simulation, wavelets};
-use crate::array::{Index, Selection};
+use crate::array::{Axis, Index, Selection};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::script::arguments::{Argument, from_array};
@@ -91,18 +91,22 @@ fn spread(runtime: &Runtime, receivers: Argument) -> Result<Spread> {
 
 fn rtm(call: &mut Call) -> Result<Dynamic> {
     let (runtime, data, model) = (call.runtime, call.next().traces()?, call.next());
-    let sim = match model.get::<Simulation>() {
-        None => simulation_of(call, &model.array(runtime)?)?,
+    let (wavelet, given) = (call.next(), model.get::<Simulation>());
+    let has_own_step = given.is_none() && !call.options.has("dt");
+    if has_own_step && wavelet.operand(runtime)?.exact().axes().last().is_some_and(Axis::is_index) {
+        bail!("the wavelet has no time axis, so its sample interval is not known";
+            hint: "give it one, as in wavelet.with_axes([#{{ unit: \"s\", step: 0.004 }}])");
+    }
+    let sim = match given {
+        None => simulation_of(call, model)?,
         Some(sim) => {
-            if let Some([name, ..]) =
-                OF_ACOUSTIC.iter().find(|[name, ..]| matches!(call.options.get(name, Ok), Ok(Some(_))))
-            {
+            if let Some([name, ..]) = OF_ACOUSTIC.iter().find(|[name, ..]| call.options.has(name)) {
                 bail!("`{name}` is already fixed by the simulation"; hint: "give it when making that, or give rtm a velocity");
             }
             sim
         }
     };
-    let wavelet = wavelets(runtime, &sim, call.next())?;
+    let wavelet = wavelets(runtime, &sim, wavelet)?;
     let options = RtmOptions {
         component: component(call, &sim)?,
         is_sharpened: call.options.get("laplacian", Argument::switch)?.unwrap_or(true),

@@ -7,6 +7,7 @@ use super::Simulation;
 use crate::error::{Result, bail};
 use crate::runtime::{Runtime, lock, units};
 use crate::waves::rig::{Monitor, Receiver, Rig};
+use crate::waves::scheme::Outline;
 use crate::waves::stepper::Checkpoint;
 
 /// What `reset` leaves in place.
@@ -22,9 +23,11 @@ pub struct State(Arc<Saved>);
 
 struct Saved {
     title: String,
+    layout: String,
     buffers: Vec<usize>,
     dt: f64,
     start: f64,
+    surplus: f64,
     fields: Checkpoint,
     receivers: Vec<Arc<Receiver>>,
     monitors: Vec<Monitor>,
@@ -46,18 +49,32 @@ impl Simulation {
 
     pub fn state(&self, runtime: &Runtime) -> Result<State> {
         let (run, outline) = (&mut *lock(&self.run), self.outline());
-        let (start, Rig { receivers, monitors, .. }) = (run.start(), run.rig.clone());
+        let (start, surplus, Rig { receivers, monitors, .. }) = (run.start(), run.surplus, run.rig.clone());
         let stepper = self.settled(runtime, run)?;
         let (traces, fields) = (stepper.traces(runtime)?.to_vec(), stepper.save(runtime)?);
-        let (title, buffers, dt) = (outline.title.clone(), outline.buffers.clone(), outline.dt);
-        Ok(State(Arc::new(Saved { title, buffers, dt, start, fields, receivers, monitors, traces })))
+        let (title, layout) = (outline.title.clone(), grid_of(outline).to_owned());
+        let (buffers, dt) = (outline.buffers.clone(), outline.dt);
+        let saved = Saved { title, layout, buffers, dt, start, surplus, fields, receivers, monitors, traces };
+        Ok(State(Arc::new(saved)))
     }
 
     /// Receivers that the state did not have keep their places, with records of zeros so far.
     pub fn restore(&self, runtime: &Runtime, State(saved): &State) -> Result<()> {
         let (run, outline) = (&mut *lock(&self.run), self.outline());
-        if (&saved.title, &saved.buffers, saved.dt) != (&outline.title, &outline.buffers, outline.dt) {
-            bail!("the state is of a simulation with another grid, method or step");
+        // Padding can leave two grids with buffers of one length.
+        if (&saved.title, &*saved.layout, &saved.buffers)
+            != (&outline.title, grid_of(outline), &outline.buffers)
+        {
+            bail!(
+                "the state is of a simulation with another grid or method: {}; {}",
+                saved.title,
+                saved.layout
+            );
+        }
+        if saved.dt != outline.dt {
+            bail!("the state has a step of {} s, and this simulation one of {} s",
+                units::rounded(saved.dt, 7), units::rounded(outline.dt, 7);
+                hint: "the default step depends on the model, so give both the same `dt`");
         }
         if saved.monitors != run.rig.monitors {
             bail!("the state is of a simulation with other monitors"; hint: "add the monitors before saving a state");
@@ -65,7 +82,7 @@ impl Simulation {
         run.stepper.iter_mut().try_for_each(|stepper| stepper.rewind(runtime))?;
         let start = (saved.fields.step > 0).then_some(saved.start);
         run.is_stale |= run.start != start;
-        (run.start, run.surplus) = (start, 0.0);
+        (run.start, run.surplus) = (start, saved.surplus);
         let receivers = run.rig.receivers.clone();
         let stepper = self.settled(runtime, run)?;
         stepper.restore(runtime, &saved.fields)?;
@@ -78,6 +95,11 @@ impl Simulation {
         }
         Ok(())
     }
+}
+
+/// The layout, but for a remark after it, which may depend on the materials.
+fn grid_of(outline: &Outline) -> &str {
+    outline.layout.split_once(';').map_or(&outline.layout, |(grid, _)| grid)
 }
 
 impl fmt::Display for State {

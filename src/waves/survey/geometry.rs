@@ -47,6 +47,16 @@ pub fn geometry(
     if live.is_empty() {
         bail!("the data has no live trace");
     }
+    // Some programs write a source's depth in both headers.
+    let surface = column("selev", -1.0, None)?;
+    if options.source_depth.is_none()
+        && live.iter().any(|&row| ![0.0, sources[2][row]].contains(&surface[row]))
+    {
+        runtime.warn(
+            "`selev` is not 0, but a source's depth in the model is `sdepth` alone; to count it, set `sdepth` to \
+             `sdepth` less `selev`, and `selev` to 0",
+        );
+    }
     let values = |axis: usize| {
         live.iter().flat_map(|&row| [sources[axis][row], receivers[axis][row]]).collect::<Vec<_>>()
     };

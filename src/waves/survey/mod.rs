@@ -3,6 +3,7 @@
 mod crew;
 mod geometry;
 mod imaging;
+mod lowpass;
 mod replay;
 mod rtm;
 mod shots;

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::crew::{Job, reach, share_out};
 use super::geometry::{Shot, geometry, position};
 use super::imaging;
+use super::lowpass::Lowpass;
 use super::replay::{Film, Replay};
 use crate::array::{Array, Element};
 use crate::error::{Result, bail};
@@ -47,6 +48,8 @@ struct Migration<'a> {
     snapshots: usize,
     /// The steps between them.
     every: usize,
+    /// For records that can hold more than the wavelet's band.
+    lowpass: Option<Lowpass>,
 }
 
 /// The image is on the model's axes.
@@ -75,6 +78,9 @@ pub fn rtm(
     // The product of two fields has twice their band, none of which may alias to zero frequency.
     let every = ((1.0 / ((band.edge + band.top) * outline.dt)) as usize).max(1);
     let snapshots = whole_steps(exact_steps(outline, end - wavelet.start)?).div_ceil(every) + 1;
+    // Whatever the records have beyond that band would alias, and it has nothing to correlate with.
+    let lowpass =
+        Lowpass::new(sampling.count, sampling.interval()?, [0.5 * (band.top + band.edge), band.edge]);
     let component = options.component;
     let mut job = Migration {
         runtime,
@@ -87,6 +93,7 @@ pub fn rtm(
         response: 0.0,
         snapshots,
         every,
+        lowpass: lowpass.filter(|_| every > 1),
     };
     job.response = job.check_positions()?;
     warn_if_coarse(runtime, &**scheme, Some(band));
@@ -176,6 +183,7 @@ impl Migration<'_> {
             bail!("{} is {} at sample {}", self.data.describe(shot.rows[at / sampling.count]), samples[at], at % sampling.count;
                 hint: "replace such samples with nan_to_num, or kill the trace");
         }
+        self.lowpass.iter().try_for_each(|lowpass| lowpass.apply(self.runtime, &mut samples))?;
         samples.chunks_exact_mut(sampling.count).for_each(<[f32]>::reverse);
         let interval = sampling.interval()?;
         let wavelets = Wavelets::new(

@@ -107,3 +107,48 @@ let v = model([20, 20], 10, 2000);
 acoustic(v).shots([50, 20], ricker(15), 0.1, #{ offsets: [50, -20] }).rtm(v, ricker(15), #{ free_surface: true })
 // error: the receiver of trace 0 is at [100, 0], where the field is held at zero
 // hint: receiver_depth
+
+// --- a state of a grid whose rows are padded to the same length
+acoustic(model([61, 42], 10, 2000)).restore(acoustic(model([61, 41], 10, 2000)).state())
+// error: 61 x 41 cells
+
+// --- a state with another step
+acoustic(model([9, 9], 10, 2000)).restore(acoustic(model([9, 9], 10, 2000), #{ dt: 0.001 }).state())
+// error: the state has a step of 0.001 s
+// hint: the same `dt`
+
+// --- a run from a state ends on the step that it did before
+let sim = acoustic(model([9, 9], 10, 2000), #{ dt: 0.001, pml: 0 });
+let saved = sim.run(0.0015).state();
+assert(sim.run(0.0015).steps == 3 && sim.restore(saved).run(0.0015).steps == 3);
+
+// --- each wavelet in a list keeps its own time axis
+let sim = acoustic(model([12, 12], 10, 2000), #{ pml: 3, dt: 0.002 });
+let apart = sim.add_source([30, 50], ricker(15)).add_source([80, 55], ricker(10)).run(0.2).field();
+assert_close(sim.reset(#{ keep: [] }).add_source([[30, 50], [80, 55]], [ricker(15), ricker(10)]).run(0.2).field(), apart, 1e-3);
+
+// --- a model of traces that say time is depth, given a spacing
+let p = acoustic(traces(full([9, 7], 2000), #{ dt: 0.004 }), #{ spacing: [10, 5] }).field();
+assert(p.shape == [9, 7] && p.axes[1].unit == "m" && p.axes[1].step == 5);
+
+// --- and is refused without one
+acoustic(traces(full([9, 7], 2000), #{ dt: 0.004 }))
+// error: do not give its spacing
+
+// --- migration cannot guess a wavelet's interval
+let v = model([20, 20], 10, 2000);
+acoustic(v).shots([50, 20], ricker(15), 0.02, #{ offsets: [50, 0] }).rtm(v, [0, 1, 0])
+// error: the wavelet has no time axis
+
+// --- noise beyond the wavelet's band does not alias into the image
+let sim = acoustic(model([24, 24], 10, 2000), #{ pml: 6, dt: 0.001 });
+let blank = 0 * sim.shots([100, 10], ricker(15), 0.5, #{ offsets: [[-20, 0], [30, 0]], dt: 0.002 });
+let time = times(blank);
+let image = |f| max(abs((blank + sin(2 * PI() * f * time) * exp(-square((time - 0.15) / 0.05))).rtm(sim, ricker(15))));
+assert(image.call(75) < 0.001 * image.call(15));
+
+// --- migration in a velocity is that in a simulation with the same options
+let v = model([14, 14], 10, 2000);
+let options = #{ pml: 3, order: 6, dt: 0.002 };
+let data = acoustic(v, options).shots([50, 20], ricker(15), 0.2, #{ offsets: [50, 0] });
+assert_close(data.rtm(v, ricker(15), options), data.rtm(acoustic(v, options), ricker(15)), 1e-5);

@@ -81,6 +81,12 @@ impl Acoustic {
         let is_3d = model.shape().len() == 3;
         let mut grid =
             Grid::new(model, options.spacing.as_deref(), options.pml.unwrap_or(if is_3d { 10 } else { 20 }))?;
+        let first = &grid.axes[0].label;
+        if ["z", "depth"].contains(&first.to_lowercase().as_str()) && runtime.is_news("a model on its side") {
+            runtime.warn(format!(
+                "the model's first axis is `{first}`, but its last is taken as depth; transpose it"
+            ));
+        }
         if has_free_surface {
             grid.pml[2][0] = 0;
             if grid.shape[2] <= REACH {
