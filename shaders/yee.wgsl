@@ -5,8 +5,8 @@
 // The curl is of differences from the next cell for H, and from the last for E. In the PML a difference D becomes
 // D + psi, with psi = decay psi + uptake D. Fields are rows along z between zeros, and all offsets count vec4s.
 //
-// The host declares the components h0 to e2, `memories` and the constants. A 2-D grid has one cell along axis 1 and
-// half of the components: h0, e1 and h2 if HAS_TM, and the others if HAS_TE.
+// The host declares the components h0 to e2, `memories`, `raise_alarm` and the constants. A 2-D grid has one cell along
+// axis 1 and half of the components: h0, e1 and h2 if HAS_TM, and the others if HAS_TE.
 
 // `Plan` in maxwell/gpu.rs.
 struct Plan {
@@ -63,7 +63,6 @@ alias Pair = mat2x4f;
 
 @group(0) @binding(0) var<uniform> plan: Plan;
 @group(0) @binding(1) var<storage, read> tables: array<vec4u>;
-@group(0) @binding(2) var<storage, read_write> alarm: atomic<u32>;
 
 const H = 0u;
 const E = 1u;
@@ -243,6 +242,6 @@ fn advance(field: u32, site: Site, own: mat3x4f, other: mat3x4f, beside: Pair) {
     store(field, 2u, site.at, values[2]);
     // A value of H that is not finite spoils its neighbours in E in the same step.
     if field == E && is_wild(dot(values * vec3f(0.0625), vec4f(1.0))) {
-        atomicMin(&alarm, turn);
+        raise_alarm();
     }
 }

@@ -146,7 +146,15 @@ private fn grid_of(given, o) {
     let values = if type_of(given) == "array" { array(given) } else { given };
     if values.dtype == "int64" { values = values.astype("float32"); }
     if o.spacing != () {
-        values = values.with_axes(axes_in_metres(o.spacing, values.axes.map(|axis| axis.origin)));
+        // As the solvers take it: an axis keeps its unit, and one that only numbers its samples starts at 0.
+        let axes = axes_in_metres(o.spacing, values.axes.map(|axis| 0));
+        for (axis, number) in values.axes {
+            if axis.unit == "" && axis.step != axes[number].step { continue; }
+            axes[number].origin = axis.origin;
+            if axis.unit != "" { axes[number].unit = axis.unit; }
+            if axis.label != "" { axes[number].label = axis.label; }
+        }
+        values = values.with_axes(axes);
     } else if values.axes.some(|axis| axis.unit == "" && axis.origin == 0 && axis.step == 1) {
         throw #{ message: "the model's axes do not give the size of its cells", hint: "give it as in #{ spacing: 10 }" };
     }
@@ -182,7 +190,8 @@ private fn painted(grid, part, covered, paint, shape) {
 private fn nothing_painted(grid, shape) {
     let spans = "";
     for (centres, axis) in grid.centres {
-        let ends = [min(centres), max(centres)].map(|end| round(end, 9));
+        let digits = to_int(4 - floor(log10(grid.halves[axis])));
+        let ends = [min(centres), max(centres)].map(|end| round(end, digits));
         spans += (if axis > 0 { ", " } else { "" }) + `${ends[0]} to ${ends[1]}`;
     }
     throw #{

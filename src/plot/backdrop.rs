@@ -24,6 +24,14 @@ pub fn shades(pixels: &[f64], extent: Extent) -> Vec<u8> {
     pixels.iter().map(shade).collect()
 }
 
+/// Rows of pixels, moved right and down by fractions of their size. The edges fill what is left behind.
+pub fn moved(pixels: &[f64], size: [usize; 2], shift: Point) -> Vec<f64> {
+    let from = |to: usize, side: usize| {
+        ((to as f64 - shift[side] * size[side] as f64).round() as usize).min(size[side] - 1)
+    };
+    (0..pixels.len()).map(|k| pixels[from(k / size[0], 1) * size[0] + from(k % size[0], 0)]).collect()
+}
+
 pub fn dimmed(color: Rgb, shade: u8) -> Rgb {
     let kept = 1.0 - 0.2 * f32::from(shade) / f32::from(DARKEST);
     if shade == SOLID { [90; 3] } else { color.map(|level| (kept * f32::from(level)).round() as u8) }

@@ -88,7 +88,12 @@ impl<'a> Image<'a> {
         // Smooth pixels would ring at the edge of a body.
         let blocks = Options { interpolation: Some(Interpolation::Nearest), ..Options::default() };
         let (pixels, extent) = Patch { section, size, rises: self.rises }.rows(runtime, &blocks)?;
-        Ok(Some(backdrop::shades(&pixels, extent)))
+        let placing = self.placing(section, Sides::of(section));
+        let shift = match self.options.backdrop_offset {
+            [0.0, 0.0] => [0.0; 2],
+            offset => [0, 1].map(|side| placing.point(offset)[side] - placing.point([0.0; 2])[side]),
+        };
+        Ok(Some(backdrop::shades(&backdrop::moved(&pixels, size, shift), extent)))
     }
 
     pub fn placing<'s>(&self, section: &'s Section<'s>, sides: Sides) -> Placing<'s> {

@@ -51,6 +51,8 @@ pub struct Options {
     pub view: View,
     /// A model to draw beneath an image.
     pub backdrop: Option<Array>,
+    /// How far its samples lie past the image's, across and down, as cells' centres do past their edges.
+    pub backdrop_offset: [f64; 2],
     pub marks: Marks,
     /// The name of a simulation's field.
     pub component: Option<String>,

@@ -101,12 +101,14 @@ impl Ruler {
             .to_owned()
     }
 
-    /// One of a series of values that are `step` apart and reach `largest`. They all have as many decimals.
+    /// One of a series of values that are `step` apart and reach `largest`. It has a digit more than tells
+    /// them apart, unless that would be 0 in all.
     pub fn moment(unit: &str, value: f64, step: f64, largest: f64) -> String {
         let (prefix, scale) = prefix(unit, largest);
         let step = (step / scale).abs();
         let digit = 10_f64.powf(step.log10().floor());
-        let last = if ((step / digit).round() - step / digit).abs() < 1e-6 { digit } else { 0.1 * digit };
+        let is_whole = |value: f64| ((value / digit).round() - value / digit).abs() < 1e-6;
+        let last = if is_whole(step) && is_whole(value / scale) { digit } else { 0.1 * digit };
         let text = number((value / scale / last).round() * last, last, largest / scale);
         format!("{text} {prefix}{unit}").trim_end().to_owned()
     }
@@ -256,10 +258,12 @@ fn multiples(digits: &[u8], low: f64, high: f64) -> Vec<f64> {
 /// The SI prefix that keeps radar's and radio's numbers short, and what it stands for.
 fn prefix(unit: &str, largest: f64) -> (&'static str, f64) {
     match unit {
+        "s" if largest < 1e-12 => ("f", 1e-15),
         "s" if largest < 1e-9 => ("p", 1e-12),
         "s" if largest < 2e-6 => ("n", 1e-9),
         "s" if largest < 1e-3 => ("µ", 1e-6),
         "s" if largest < 0.2 => ("m", 1e-3),
+        "Hz" if largest >= 2e12 => ("T", 1e12),
         "Hz" if largest >= 2e9 => ("G", 1e9),
         "Hz" if largest >= 2e6 => ("M", 1e6),
         "Hz" if largest >= 1e4 => ("k", 1e3),

@@ -251,7 +251,7 @@ impl<'a> Section<'a> {
     /// Turns a matrix that is indexed `[y, x]`, as photographs are.
     pub fn lay_x_across(&mut self) {
         let Across::Axis(across) = &mut self.across else { return };
-        if ["x", "x wavenumber", "column"].contains(&self.down.label.as_str()) {
+        if belongs_across(&self.down) {
             match &mut self.source {
                 Source::Traces(_) => return,
                 Source::Singles(matrix) => matrix.swap_axes(0, 1),
@@ -345,6 +345,11 @@ pub fn in_rising_order(runtime: &Runtime, array: &Array) -> Result<Array> {
     let even = |axis: &Axis| Axis::new(&axis.label, &axis.unit, axis.coordinate(0), axis.step);
     let axes = array.axes().iter().map(even).collect();
     array.with_axes(axes)
+}
+
+/// Whether an axis is drawn across even when it is the second.
+pub fn belongs_across(axis: &Axis) -> bool {
+    ["x", "x wavenumber", "column"].contains(&axis.label.as_str())
 }
 
 /// The positions of an axis that lie within the limits. The axis then starts at the first.

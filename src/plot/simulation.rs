@@ -7,9 +7,10 @@ use super::Panel;
 use super::backdrop::Marks;
 use super::mesh::Map;
 use super::movie::{Frame, Images, MOST_FRAMES, Meshes, Movie, Stage, wave_limits};
-use super::options::{Interpolation, Options};
+use super::options::{Form, Interpolation, Options};
 use super::resample::{Extent, pick};
 use super::ruler::Ruler;
+use super::section::belongs_across;
 use crate::array::{Array, Axis, Index, Selection, elements};
 use crate::error::{Error, Result, bail};
 use crate::formats::Data;
@@ -43,8 +44,13 @@ impl<'a> View<'a> {
             bail!("a simulation is drawn as an image, and those options are for other pictures";
                 hint: "draw sim.field() or sim.record() with them");
         }
-        let component = sim.outline().component(options.component.take().as_deref())?;
         let (rig, whole) = (sim.rig(), sim.scheme().backdrop(runtime)?);
+        // In 3-D the usual component may vanish throughout the plane of a source on another.
+        let driven = rig.sources.iter().flat_map(|source| &source.feeds).next();
+        let component = match (options.component.take(), driven) {
+            (None, Some(feed)) if whole.shape().len() == 3 => feed.component,
+            (name, _) => sim.outline().component(name.as_deref())?,
+        };
         let sources = || rig.sources.iter().flat_map(|source| &source.positions);
         let cut = cut(&whole, &std::mem::take(&mut options.slices), sources().next())?;
         let mut view = Self { runtime, sim, component, cut, place: String::new(), model: whole.clone() };
@@ -54,9 +60,9 @@ impl<'a> View<'a> {
             view.place = format!(", {label} = {} {unit}", rounded(at, 6));
         }
         let in_plane = |position: &Vec<f64>| match cut {
-            None => Some([position[0], position[1]]),
+            None => Some(view.as_drawn([position[0], position[1]])),
             Some((across, at)) => ((position[across] - at).abs() <= whole.axes()[across].step)
-                .then(|| [0, 1].map(|side| position[side + usize::from(side >= across)])),
+                .then(|| view.as_drawn([0, 1].map(|side| position[side + usize::from(side >= across)]))),
         };
         let receivers = rig.receivers.iter().filter_map(|receiver| in_plane(&receiver.position)).collect();
         options.marks = Marks { sources: sources().filter_map(in_plane).collect(), receivers };
@@ -72,6 +78,11 @@ impl<'a> View<'a> {
         whole.select(self.runtime, &Selection::Axes(indexes.collect()))
     }
 
+    /// Coordinates on the plane's axes, as across and down.
+    fn as_drawn(&self, [first, second]: [f64; 2]) -> [f64; 2] {
+        if self.model.axes().get(1).is_some_and(belongs_across) { [second, first] } else { [first, second] }
+    }
+
     /// What its fields lie on, unless that is a grid.
     fn mesh(&self) -> Option<&Mesh> {
         (&**self.sim.scheme() as &dyn Any).downcast_ref().map(Elements::fine_mesh)
@@ -80,7 +91,11 @@ impl<'a> View<'a> {
     fn panel(&self, values: Array, options: Options) -> Panel {
         match self.mesh() {
             Some(mesh) => Panel::of_mesh(mesh, Some(values), options),
-            None => Panel { subjects: vec![Data::Array(values)], options },
+            // Even one cell wide, it is no curve.
+            None => Panel {
+                subjects: vec![Data::Array(values)],
+                options: Options { form: Some(Form::Image), ..options },
+            },
         }
     }
 
@@ -100,7 +115,7 @@ impl<'a> View<'a> {
     }
 
     /// What a picture of the field has unless the user says otherwise.
-    fn suit(&self, options: &mut Options) {
+    fn suit(&self, field: &Array, options: &mut Options) {
         let name = self.sim.outline().components[self.component].name;
         let (name, unit) = match name.as_bytes() {
             [b'e', _] => (name, " (V/m)"),
@@ -110,6 +125,9 @@ impl<'a> View<'a> {
         let unit = if options.values.scale.is_some_and(|scale| scale.is_decibels()) { " (dB)" } else { unit };
         options.values.label.get_or_insert_with(|| format!("{name}{unit}"));
         options.backdrop.get_or_insert_with(|| self.model.clone());
+        if let ([x, z], [field_x, field_z]) = (self.model.axes(), field.axes()) {
+            options.backdrop_offset = self.as_drawn([x.origin - field_x.origin, z.origin - field_z.origin]);
+        }
         options.interpolation.get_or_insert(Interpolation::Cubic);
     }
 
@@ -169,7 +187,7 @@ impl Panel {
             return Ok(view.panel(materials, options));
         }
         let (field, time) = (view.field()?, sim.time().abs());
-        view.suit(&mut options);
+        view.suit(&field, &mut options);
         options.title.get_or_insert_with(|| view.caption(sim.outline().dt.max(0.02 * time), time));
         if options.values.limits.is_none() && options.values.scale.is_none() {
             let held = field.host::<f32>(runtime)?;
@@ -194,7 +212,7 @@ impl Movie {
     ) -> Result<()> {
         let (dt, steps) = (sim.outline().dt, whole_steps(exact_steps(sim.outline(), seconds)?));
         if steps == 0 {
-            bail!("{seconds} s holds no step, as each is {} s", rounded(dt, 4));
+            bail!("{} s holds no step, as each is {} s", rounded(seconds, 4), rounded(dt, 4));
         }
         let (intervals, interval) = match frames {
             Some(frames @ 2..=MOST_FRAMES) => {
@@ -208,7 +226,8 @@ impl Movie {
             }
         };
         let view = View::new(runtime, sim, &mut self.options)?;
-        view.suit(&mut self.options);
+        let first = view.field()?;
+        view.suit(&first, &mut self.options);
         let last = sim.time().abs().max((sim.time() + seconds).abs());
         let frame = |number: usize| {
             if let Some(done) = number.checked_sub(1) {
@@ -216,7 +235,6 @@ impl Movie {
             }
             Ok(Frame { values: view.field()?, caption: view.caption(interval, last) })
         };
-        let first = view.field()?;
         self.options.field = view.mesh().map(|_| first.clone());
         let stage: &dyn Stage = match view.mesh() {
             Some(mesh) => &Meshes::on(Map::of(mesh, &self.options)?),

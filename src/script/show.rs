@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name as rust_name};
 use std::fmt::Write;
 use std::ops::Range;
 
-use rhai::{Dynamic, Engine, FloatWrapper, FnPtr, Module};
+use rhai::{Dynamic, Engine, FnPtr, Module};
 
 use super::catalogue::{Access, add_native};
 use super::compiler::shown;
@@ -40,6 +40,7 @@ pub fn name_types(engine: &mut Engine) {
 
 pub fn register(module: &mut Module) {
     for owner in [
+        TypeId::of::<f64>(),
         TypeId::of::<Array>(),
         TypeId::of::<Traces>(),
         TypeId::of::<Mesh>(),
@@ -112,6 +113,15 @@ pub fn brief(value: &Dynamic) -> String {
     }
 }
 
+/// Every digit, with an exponent where an array's items have one, and never like an integer.
+fn float(number: f64) -> String {
+    if number == 0.0 || (1e-4..1e9).contains(&number.abs()) {
+        format!("{:?}", number + 0.0)
+    } else {
+        format!("{number:e}")
+    }
+}
+
 fn quoted(value: &Dynamic) -> String {
     fn joined(items: impl ExactSizeIterator<Item = String>) -> String {
         let count = items.len();
@@ -145,7 +155,7 @@ fn quoted(value: &Dynamic) -> String {
     } else if let Ok(text) = value.as_immutable_string_ref() {
         format!("{:?}", text.as_str())
     } else if let Ok(number) = value.as_float() {
-        FloatWrapper::new(number).to_string()
+        float(number)
     } else if let Some(range) = value.read_lock::<Range<i64>>() {
         format!("{:?}", *range)
     } else if let Some(range) = value.read_lock::<SteppedRange>() {

@@ -3,7 +3,7 @@
 use crate::testing::{shared, skip};
 use crate::{Folder, Run};
 
-fn has_gpu() -> bool {
+pub fn has_gpu() -> bool {
     let is_there = !Folder::new().run_line("devices").succeeds().out.contains("No GPU adapter");
     if !is_there {
         skip("no GPU adapter was found");

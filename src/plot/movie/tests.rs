@@ -70,6 +70,27 @@ fn a_backdrop_dims_the_frames_where_its_values_are_high() {
 }
 
 #[test]
+fn a_backdrop_moves_by_its_offset() {
+    let metal = |backdrop_offset| {
+        let backdrop = Some(matrix([8, 8], |x, z| if x == 3.0 && z == 3.0 { f64::NAN } else { 1.0 }));
+        let options = Options { backdrop, backdrop_offset, ..Options::default() };
+        let (shown, _) = played(&small(options), &[matrix([8, 8], |_, _| 0.0)]);
+        let all = places(&shown[0], crate::plot::backdrop::dimmed([0; 3], SOLID));
+        let middle = |side: usize| all.iter().map(|place| place[side] as f64).sum::<f64>() / all.len() as f64;
+        ([middle(0), middle(1)], (all.len() as f64).sqrt())
+    };
+    let (([x, y], cell), ([right, down], _)) = (metal([0.0; 2]), metal([0.5, 1.0]));
+    assert!((right - x - 0.5 * cell).abs() < 2.0 && (down - y - cell).abs() < 2.0, "{x} {right} {y} {down}");
+}
+
+#[test]
+fn a_caption_keeps_the_digit_of_a_series_that_starts_between_its_steps() {
+    assert_eq!(Ruler::moment("s", 1.5, 1.0, 3.5), "1.5 s");
+    assert_eq!(Ruler::moment("s", 2.0, 1.0, 3.0), "2 s");
+    assert_eq!(Ruler::moment("s", 1.46e-13, 1e-13, 4.46e-13), "150 fs");
+}
+
+#[test]
 fn the_scale_follows_the_wave_and_not_its_source_or_the_quiet() {
     let wave = (0..1000).map(|k| f64::from(k).sin());
     let precursor = (0..500_000).map(|k| 1e-3 * (-f64::from(k) / 1e4).exp());

@@ -20,7 +20,11 @@ pub const TOPIC: Topic = Topic {
               component is in volts. Given a mesh in place of `eps_r`, it uses [finite elements](elements.md), with \
               the options `mode`, `order`, `materials`, `pml` and `dt`.",
         options: &[
-            ["spacing", "the model's axes", "the size of a cell, m: one number, or one for each axis"],
+            [
+                "spacing",
+                "the model's axes",
+                "the size of a cell, in the axes' unit or else m: one number, or one for each axis",
+            ],
             ["mode", "`\"tm\"`", "in 2-D, `\"tm\"` for ez, hx and hy, or `\"te\"` for hz, ex and ey"],
             ["sigma", "0", "the conductivity, S/m"],
             ["mu_r", "1", "the relative permeability"],

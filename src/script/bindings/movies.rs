@@ -23,7 +23,7 @@ pub const MOVIE: Function = Function {
         ["frames", "about 100", "how many a simulation gives, from its present field to its last"],
         ["title", "none", "the text above the picture, before each frame's own"],
         ["titles", "from the first axis", "the text of each frame of an array or a list"],
-        ["component", "the first", "of a simulation, such as `\"hx\"`"],
+        ["component", "the first; in 3-D, the first source's", "of a simulation, such as `\"hx\"`"],
         [
             "slices",
             "across y, through the first source",

@@ -132,7 +132,7 @@ const FOR_PLOT: &[OptionDoc] = &[
         "where a cube is cut: a coordinate of each axis, or a map such as `#{ time: 1.2 }`",
     ],
     ["backdrop", "a simulation's model", "an array of the image's shape, drawn faintly beneath it"],
-    ["component", "the first", "of a simulation, such as `\"hx\"`"],
+    ["component", "the first; in 3-D, the first source's", "of a simulation, such as `\"hx\"`"],
 ];
 
 pub const TOPIC: Topic = Topic {

@@ -108,3 +108,14 @@ model([10, 10, 10], 1, 1).paint_sphere([5, 5], 2, 3);
 // --- a shape that is not whole
 model([10.5, 10], 1, 1);
 // error: the shape counts cells
+
+// --- a spacing is in the unit of the axes, as it is for the solvers
+let axes = ["x", "y"].map(|label| #{ label: label, unit: "mm", origin: -4, step: 1 });
+let rod = ones([4, 4]).with_axes(axes).paint_box([0, 0], [4, 4], 9, #{ spacing: 2 });
+assert(sum(rod == 9) == 4 && rod.axes[1] == #{ label: "y", unit: "mm", origin: -4.0, step: 2.0 });
+let part = ones([8, 8])[[4..8, 4..8]].paint_box([0, 0], [20, 20], 9, #{ spacing: 10 });
+assert(sum(part == 9) == 4 && part.axes[0].origin == 0);
+
+// --- a shape outside a model of tiny cells
+model([10, 10], 1e-10, 1).paint_disc([1, 1], 1e-7, 2);
+// error: centres run from 5e-11 to 9.5e-10

@@ -56,3 +56,8 @@ movie(ones([4, 4]), "a.gif");
 // --- a backdrop of another shape
 plot(ones([4, 4]), "a.png", #{ backdrop: ones([4, 5]) });
 // error: `backdrop` has shape [4, 5]
+
+// --- a model one cell wide is drawn
+let sim = maxwell(ones([1, 20]), #{ spacing: 0.002 }).add_source([0.001, 0.02], ricker(5e9));
+sim.plot("a.png", #{ size: 200 });
+sim.movie("a.gif", 1e-10, #{ size: 200, frames: 2 }).plot("a.png", #{ size: 200 });

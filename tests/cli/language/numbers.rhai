@@ -133,3 +133,14 @@ assert(minimum(0.1, 0.2) == 0.1 && where(true, 0.1, 0.2) == 0.1 && ([0.1] * 1)[0
 // --- nor is an absent value
 0.0 < ()
 // error: `<` cannot compare a float with ()
+
+// --- very small and very large floats print with an exponent, however they become text
+let dt = 2.2e-11;
+print(dt);
+print(`${dt} ` + -dt + " " + 1.5e9.to_string());
+print([dt, 1e12, #{ f: 2.4e9 }]);
+print([0.0, 0.0001, 0.1 + 0.2, 3.0, 999999999.0, 1500000000, INF()]);
+// prints: 2.2e-11
+// prints: 2.2e-11 -2.2e-11 1.5e9
+// prints: [2.2e-11, 1e12, #{"f": 2.4e9}]
+// prints: [0.0, 0.0001, 0.30000000000000004, 3.0, 999999999.0, 1500000000, inf]

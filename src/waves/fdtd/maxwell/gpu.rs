@@ -54,6 +54,8 @@ pub struct Yee {
     header: String,
     tables: Buffer,
     buffers: usize,
+    /// Whether a binding is left for the alarm. In 3-D it is the ninth, and WebGPU promises only eight.
+    binds_alarm: bool,
     /// The threads of a sweep's workgroup, and so its share of a plane.
     chunk: usize,
     cells_for_a_sweep: usize,
@@ -106,7 +108,9 @@ impl Yee {
             gpu.limits.max_compute_invocations_per_workgroup.min(gpu.limits.max_compute_workgroup_size_x);
         let chunk = if scheme.mode == Mode::ThreeD { THREADS_IN_3D.min(most) as usize } else { THREADS };
         let cells_for_a_sweep = scheme.cells_for_a_sweep;
-        Ok(Self { plan, header: header(scheme), tables, buffers: buffers.len(), chunk, cells_for_a_sweep })
+        let binds_alarm = buffers.len() + 2 <= gpu.limits.max_storage_buffers_per_shader_stage as usize;
+        let header = header(scheme, binds_alarm);
+        Ok(Self { plan, header, tables, buffers: buffers.len(), binds_alarm, chunk, cells_for_a_sweep })
     }
 
     /// `main` follows the common part of the shader, and takes so many threads for each member.
@@ -118,13 +122,29 @@ impl Yee {
             source: format!("{header}const THREADS = {threads}u;\nconst CHUNK = {chunk}u;\n{common}{main}"),
             uniform: bytemuck::bytes_of(&plan).to_vec(),
             inputs: vec![Slot::Fixed(self.tables.clone())],
-            outputs: [Slot::Alarm].into_iter().chain((0..self.buffers).map(Slot::State)).collect(),
+            outputs: (0..self.buffers)
+                .map(Slot::State)
+                .chain(self.binds_alarm.then_some(Slot::Alarm))
+                .collect(),
             groups: [x, y, members as u32],
         }
     }
+
+    /// Checks E, which in 3-D is the first three buffers, unless the other passes do.
+    fn watch(&self, members: usize) -> Option<Pass> {
+        let [x, y, _] = grid((self.plan.length as usize).div_ceil(THREADS));
+        let main = include_str!("../../../../shaders/yee_watch.wgsl");
+        (!self.binds_alarm).then(|| Pass {
+            source: format!("const THREADS = {THREADS}u;\n{main}"),
+            uniform: bytemuck::bytes_of(&[self.plan.length; 4]).to_vec(),
+            inputs: (0..3).map(Slot::State).collect(),
+            outputs: vec![Slot::Alarm],
+            groups: [x, y, members as u32],
+        })
+    }
 }
 
-fn header(scheme: &Maxwell) -> String {
+fn header(scheme: &Maxwell, binds_alarm: bool) -> String {
     let (mode, all) = (scheme.mode, &scheme.coefficients);
     let mut text = String::new();
     for (letter, field) in [('h', Field::Magnetic), ('e', Field::Electric)] {
@@ -133,19 +153,28 @@ fn header(scheme: &Maxwell) -> String {
                 Some(buffer) => writeln!(
                     text,
                     "@group(0) @binding({}) var<storage, read_write> {letter}{axis}: array<vec4f>;",
-                    3 + buffer
+                    2 + buffer
                 ),
                 None => writeln!(text, "var<private> {letter}{axis}: array<vec4f, 1>;"),
             };
         }
     }
+    let _ = match binds_alarm {
+        true => writeln!(
+            text,
+            "@group(0) @binding({}) var<storage, read_write> alarm: atomic<u32>;\n\
+             fn raise_alarm() {{ atomicMin(&alarm, turn); }}",
+            3 + mode.components().len()
+        ),
+        false => writeln!(text, "fn raise_alarm() {{}}"),
+    };
     let tables = all.gain.iter().chain([&all.loss]).chain(all.poles.iter().flatten());
     let tables: Vec<String> =
         tables.map(|table| format!("Table({}, {})", table.first, table.varies)).collect();
     format!(
         "{text}@group(0) @binding({}) var<storage, read_write> memories: array<vec4f>;\n\
          const HAS_TM = {};\nconst HAS_TE = {};\nconst POLES = {}u;\nconst TABLES = array({});\n",
-        3 + mode.components().len(),
+        2 + mode.components().len(),
         mode != Mode::Te,
         mode != Mode::Tm,
         all.poles.len(),
@@ -170,17 +199,17 @@ unsafe impl Resident for Yee {
         let is_worth_a_sweep = 4 * planes * plane * members >= self.cells_for_a_sweep
             && plane >= self.chunk
             && 5 * reach <= self.chunk;
-        if !is_worth_a_sweep {
-            return Ok([Field::Magnetic, Field::Electric]
-                .map(|field| plain(field, self.plan, planes * plane))
-                .into());
-        }
-        let plan = Plan { march: MARCH as u32, ..self.plan };
-        let (runs, chunks) = (planes.div_ceil(MARCH), plane.div_ceil(self.chunk));
-        let sweep = include_str!("../../../../shaders/yee_sweep.wgsl");
-        Ok(vec![
-            self.pass(sweep, plan, self.chunk, [runs * chunks * self.chunk, members]),
-            plain(Field::Electric, plan, runs * (plane + (MARCH - 1) * chunks * reach)),
-        ])
+        let updates = if is_worth_a_sweep {
+            let plan = Plan { march: MARCH as u32, ..self.plan };
+            let (runs, chunks) = (planes.div_ceil(MARCH), plane.div_ceil(self.chunk));
+            let sweep = include_str!("../../../../shaders/yee_sweep.wgsl");
+            [
+                self.pass(sweep, plan, self.chunk, [runs * chunks * self.chunk, members]),
+                plain(Field::Electric, plan, runs * (plane + (MARCH - 1) * chunks * reach)),
+            ]
+        } else {
+            [Field::Magnetic, Field::Electric].map(|field| plain(field, self.plan, planes * plane))
+        };
+        Ok(updates.into_iter().chain(self.watch(members)).collect())
     }
 }
