@@ -2,6 +2,8 @@
 //     next = 2 now - next + stiffness * (the sum over the axes of the flux leaving a cell less that entering)
 // Buffers are vectors of four cells along z. A thread owns one, and marches along x for RUN planes with the nine
 // around it in registers. The constants come from waves/fdtd/acoustic/gpu.rs, and count vectors.
+//
+// It just fits in 128 registers on NVIDIA's cards, and one more live value costs a tenth of its speed.
 
 @group(0) @binding(1) var<storage, read> now: array<vec4f>;
 // The absorber's factors follow the cells.
@@ -92,9 +94,7 @@ fn term_of(axis: u32, u: Line, at: u32) -> Term {
 
 // A cell's memory along one axis.
 struct Memory {
-    axis: u32,
     first: u32,
-    apart: u32,
     parts: array<vec4f, 3>,
 }
 
@@ -106,28 +106,27 @@ fn recall(absorbs: vec3<bool>, cell: vec3u, member: u32) -> Memory {
     let extent = select(vec3u(SIZE.xy, MEMORY_ROW), KEPT, is_cut);
     let start = member * MEMORY_LENGTH + dot(vec3u(is_cut), MEMORY_START);
     let first = start + (slot.x * extent.y + slot.y) * 3 * extent.z + slot.z;
-    return Memory(axis, first, extent.z, array(memory[first], memory[first + extent.z], memory[first + 2 * extent.z]));
+    return Memory(first, array(memory[first], memory[first + extent.z], memory[first + 2 * extent.z]));
 }
 
 // Advances a memory, and gives what the PML adds to the operator. Few threads come here, so it reads the pressure
-// again rather than have all of them keep it in registers.
-fn absorb(kept: Memory, cell: vec3u, at: u32, shared_at: u32) -> vec4f {
+// again, at places that the compiler cannot recognise, rather than have all of them keep it in registers.
+fn absorb(axis: u32, kept: Memory, cell: vec3u, at: u32, shared_at: u32) -> vec4f {
     var term: Term;
     var factors: array<vec4f, 6>;
     var weight = 1.0;
-    if kept.axis == 2 {
-        // This is `at`, but the compiler cannot tell.
-        let own = at + 2 - kept.axis;
-        term = term_of(2, line_within(now[own - 1], now[own], now[own + 1]), shared_at);
+    if axis == 2 {
+        let z = line_within(now[at + 1 - axis], now[at + 2 - axis], now[at + 3 - axis]);
+        term = term_of(2, z, shared_at);
         for (var number = 0u; number < 6; number++) {
             factors[number] = stiffness[LENGTH + (12 + number) * FACTOR_STRIDE + cell.z];
         }
     } else {
-        let is_x = kept.axis == 0;
+        let is_x = axis == 0;
         term = term_of(u32(!is_x), line_at(at, select(STRIDE.y, STRIDE.x, is_x)), shared_at);
         let place = select(cell.y, cell.x, is_x);
         for (var number = 0u; number < 6; number++) {
-            factors[number] = vec4f(stiffness[LENGTH + (6 * kept.axis + number) * FACTOR_STRIDE + place / 4][place % 4]);
+            factors[number] = vec4f(stiffness[LENGTH + (6 * axis + number) * FACTOR_STRIDE + place / 4][place % 4]);
         }
         weight = select(WEIGHT[1], WEIGHT[0], is_x);
     }
@@ -135,8 +134,8 @@ fn absorb(kept: Memory, cell: vec3u, at: u32, shared_at: u32) -> vec4f {
     let after = factors[2] * kept.parts[1] + factors[3] * (term.entering + term.value);
     let within = factors[4] * kept.parts[2] + factors[5] * (term.value + (after - before));
     memory[kept.first] = before;
-    memory[kept.first + kept.apart] = after;
-    memory[kept.first + 2 * kept.apart] = within;
+    memory[kept.first + select(MEMORY_ROW, KEPT.z, axis == 2)] = after;
+    memory[kept.first + 2 * select(MEMORY_ROW, KEPT.z, axis == 2)] = within;
     return weight * (after - before + within);
 }
 
@@ -154,7 +153,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) threa
     if any(cell >= SIZE) {
         return;
     }
-    let member = group.z;
+    let member = select(group.z, 0u, IS_ALONE);
     var shared_at = FIRST + dot(cell, STRIDE);
     var x = line_at(member * LENGTH + shared_at - STRIDE.x, STRIDE.x);
     var is_finite = true;
@@ -180,8 +179,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) threa
         is_finite &= !is_wild(dot(result, vec4f(0.25)));
         if any(absorbs) {
             loop {
-                result += modulus * absorb(kept, cell, at, shared_at);
-                absorbs &= vec3u(0, 1, 2) != vec3u(kept.axis);
+                let axis = select(u32(absorbs.y), 2u, absorbs.z);
+                result += modulus * absorb(axis, kept, cell, at, shared_at);
+                absorbs &= vec3u(0, 1, 2) != vec3u(axis);
                 if !any(absorbs) {
                     break;
                 }

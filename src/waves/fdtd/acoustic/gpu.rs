@@ -95,7 +95,8 @@ unsafe impl Resident for OnGpu {
         // In 2-D a workgroup is filled up with several runs, of which WebGPU allows 64.
         let deep = (THREADS / along / across).min(64);
         let run = (members * nx * ny * nz / ENOUGH_THREADS).clamp(1, LONGEST_RUN);
-        let shape = triple(("GROUP", [along, across, deep])) + format!("const RUN = {run}u;\n").as_str();
+        let shape = triple(("GROUP", [along, across, deep]))
+            + format!("const RUN = {run}u;\nconst IS_ALONE = {};\n", members == 1).as_str();
         let groups = [nz.div_ceil(along) * ny.div_ceil(across), nx.div_ceil(run * deep), members];
         Ok(vec![Pass {
             source: [&self.constants, &shape, include_str!("../../../../shaders/acoustic.wgsl")].concat(),
