@@ -11,12 +11,20 @@ use crate::runtime::simd::{Kernel, Lanes, prefetch};
 use crate::waves::cores::Cores;
 use crate::waves::floats::LINE;
 
-/// Floats of one plane of a block. Nine such, and the rows that stream past them, fit in 512 KiB.
-const BLOCK: usize = 11 << 10;
 /// The rows by which fetching runs ahead. A block's pieces of memory are too short for the hardware to follow.
 const AHEAD: usize = 2;
 /// A slab with fewer planes spends too long in reading its neighbours'.
 const PLANES_A_SLAB: usize = 32;
+
+/// Floats of one plane of a block. Nine such, and the rows that stream past them, fit in 1 MiB, a core's own cache.
+/// AMD's shared cache is nearly as quick, so there longer runs of memory gain more.
+pub fn block() -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if std::arch::x86_64::__cpuid(0).ebx.to_le_bytes() == *b"Auth" {
+        return 80 << 10;
+    }
+    20 << 10
+}
 
 /// Replaces the pressure a step ago, in `next`, with that a step on.
 pub fn update(step: &Step, now: &[f32], next: &mut [f32], memory: &mut [f32], cores: Cores) -> bool {
@@ -85,7 +93,7 @@ impl<const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize> Kernel
         } else {
             (z.clear.end / Wide::<S>::COUNT * Wide::<S>::COUNT).max(top)
         };
-        let block = ny.div_ceil(ny.div_ceil((BLOCK / rows.stride[1]).max(2 * REACH)));
+        let block = ny.div_ceil(ny.div_ceil((step.block / rows.stride[1]).max(2 * REACH)));
         let roots = [0, 1, 2]
             .map(|axis| step.face_roots.get(if IS_3D { axis } else { axis / 2 }).map_or(now, |roots| roots));
         let factors = [0, 1, 2].map(|axis| &absorber.factors[axis * FACTORS * absorber.factor_stride..]);

@@ -39,7 +39,7 @@ fn every_device_and_width_of_vector_gives_the_same_field() {
         (&[7, 6, 45], 8, 3, true, false),
         (&[3, 1, 2], 4, 2, false, true),
         (&[5, 7, 13], 2, 0, false, false),
-        (&[2, 27, 530], 8, 2, false, true),
+        (&[2, 27, 70], 8, 2, false, true),
     ];
     let runtimes = devices();
     let cpu = &runtimes[0];
@@ -53,7 +53,9 @@ fn every_device_and_width_of_vector_gives_the_same_field() {
             has_free_surface,
             dt: None,
         };
-        let scheme: Arc<dyn Scheme> = Arc::new(Acoustic::new(cpu, &rough(shape, 2000.0), &options).unwrap());
+        let mut scheme = Acoustic::new(cpu, &rough(shape, 2000.0), &options).unwrap();
+        scheme.step.block = 1 << 10;
+        let scheme: Arc<dyn Scheme> = Arc::new(scheme);
         let expected =
             pressure(cpu, &scheme, shape, Place::Cpu(Cores { vectors: Vectors::Portable, threads: 1 }));
         let peak = expected.iter().fold(0.0, |peak: f32, value| peak.max(value.abs()));
