@@ -35,6 +35,14 @@ pub fn per_second(unit: &str) -> Option<f64> {
     units.into_iter().find(|(name, _)| *name == unit).map(|(_, count)| count)
 }
 
+/// How many metres a metric unit is.
+pub fn metres_in(unit: &str) -> Option<f64> {
+    let units = [("m", 1.0), ("km", 1e3), ("cm", 1e-2), ("mm", 1e-3), ("um", 1e-6), ("nm", 1e-9)];
+    // The micro sign and Greek mu look alike.
+    let unit = unit.replace(['\u{b5}', '\u{3bc}'], "u");
+    units.into_iter().find(|(name, _)| *name == unit).map(|(_, metres)| metres)
+}
+
 /// "1 trace", "2 traces".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

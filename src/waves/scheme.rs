@@ -160,7 +160,7 @@ pub fn choose_step(given: Option<f64>, limit: f64, usual: f64) -> Result<f64> {
         return Ok(units::rounded((usual / digit).floor() * digit, 2).parse().unwrap_or(usual));
     };
     if !(dt.is_normal() && dt > 0.0) {
-        bail!("`dt` must be a positive number of seconds, not {dt}");
+        bail!("`dt` must be a positive number of seconds, not {}", units::rounded(dt, 7));
     }
     // Materials are float32, and the limit is named to seven digits.
     if dt > limit * (1.0 + 1e-6) {

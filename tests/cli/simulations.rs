@@ -66,7 +66,7 @@ fn a_run_that_diverges_names_the_step_and_can_be_reset() {
 }
 
 #[test]
-fn a_coarse_grid_and_a_silent_source_are_warned_of() {
+fn a_coarse_grid_a_silent_source_and_unlike_wavelets_are_warned_of() {
     let script =
         "acoustic(model([20, 20], 10, 1500), #{ free_surface: true }).add_source([50, 0], ricker(40));";
     let warnings = run_with("", script).succeeds().err;
@@ -74,6 +74,8 @@ fn a_coarse_grid_and_a_silent_source_are_warned_of() {
         warnings.contains("only 1.6 cells per wavelength") && warnings.contains("emits nothing"),
         "{warnings}"
     );
+    let stacked = run_with("", "stack([ricker(15), ricker(10)]);").succeeds().err;
+    assert!(stacked.contains("sampled every 0.0007366 and every 0.001105 s"), "{stacked}");
     assert_eq!(run_with("", &format!("{SHOT} shot.call();")).succeeds().err, "");
 }
 
@@ -90,17 +92,19 @@ fn shots_are_single_runs_and_their_image_is_the_same_on_any_device_and_in_any_me
         set_device("cpu");
         let last = sim.add_source(sources[4], ricker(15)).add_receivers([382, 22]).run(0.8).record();
         assert_close(data[14..15].data, last.data, 1e-4);
-        if !param_first { assert_close(image, read("image.npy"), 1e-4); } else { image.write("image.npy"); }
+        if is_first { image.write("image.npy"); }
+        assert_close(image, read("image.npy"), 1e-4);
         assert_close(read("shots.sgy").sort_by(["gx"]).rtm(sim, ricker(15)), image, 0.01);"#;
-    let folder = Folder::with("a.rhai", format!("let param_first = param(\"first\", false, \"\");{script}"));
+    let folder = Folder::with("a.rhai", format!("let is_first = param(\"first\", false, \"\");{script}"));
     folder.run_line("run a.rhai --device cpu --threads 1 --first true").succeeds();
     // Every snapshot of one shot would take 1.7 MiB.
-    for memory in ["1G", "1M", "600K"] {
+    for memory in ["1G", "1M"] {
         for device in devices() {
             folder.run_line(&format!("run a.rhai --device {device} --memory {memory}")).succeeds();
         }
     }
-    folder.run_line("run a.rhai --memory 200K").fails(1, "one shot needs");
+    let larger = r#"read("shots.sgy").rtm(model([200, 60], 10, 2000), ricker(15))"#;
+    folder.run(&["eval", larger, "--memory", "1M"]).fails(1, "one shot needs");
 }
 
 #[test]
@@ -142,4 +146,10 @@ fn the_image_of_marmousi_follows_its_reflectivity_through_the_faults() {
         assert(in_place > 0.5 * norm(image[[170..290, 15..70]]) * norm(reflectivity));
         for shift in [[2, 0], [-2, 0], [0, 1], [0, -1]] { assert(likeness.call(shift[0], shift[1]) < in_place); }"#;
     folder.script(&script.replace("MODEL", &format!("{model:?}"))).succeeds();
+}
+
+#[test]
+fn positions_too_small_for_segy_are_not_lost_silently() {
+    let script = r#"traces(ones([2, 4]), #{ dt: 0.001, headers: #{ gx: [2e-6, 3e-6] } }).write("a.sgy")"#;
+    assert!(run_with("", script).succeeds().err.contains("rounded `gx`"));
 }

@@ -14,7 +14,7 @@ use super::along::elements;
 use super::operand::common_type;
 use super::{Array, Axis, DType, Operand, check_size, gather};
 use crate::error::{Result, bail};
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, units};
 
 impl Array {
     /// Whether the two show the very same stored values in the same way.
@@ -87,6 +87,21 @@ impl Array {
                 "item {odd} has shape {:?}, but item 0 has shape {:?}", arrays[odd].shape(), arrays[0].shape();
                 hint: "concatenate joins arrays along an axis that they already have"
             );
+        }
+        let is_other = |(own, first): &(&Axis, &Axis)| {
+            !own.unit.is_empty() && own.unit == first.unit && (own.step / first.step - 1.0).abs() > 1e-6
+        };
+        if let Some((own, first)) =
+            arrays.iter().find_map(|array| array.axes().iter().zip(arrays[0].axes()).find(is_other))
+        {
+            let [step, other] = [first.step, own.step].map(|step| units::rounded(step, 4));
+            let warning = format!(
+                "stack: the arrays are sampled every {step} and every {other} {}, but the result has the first one's axes",
+                own.unit
+            );
+            if runtime.is_news(&warning) {
+                runtime.warn(warning);
+            }
         }
         let raised: Vec<Self> =
             arrays.iter().map(|array| array.expand_dims(&[axis])).collect::<Result<_>>()?;

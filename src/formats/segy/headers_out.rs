@@ -177,7 +177,7 @@ fn stored_as(field: &Field, value: f64, scalar: f64) -> Option<(f64, bool)> {
     let stored = field.encoding.nearest(wanted)?;
     // 0.1 is exact as tenths, though neither float64 nor float32 holds it.
     let is_exact = field.encoding.is_float()
-        || (wanted - stored).abs() <= 1e-9 + 1e-14 * stored.abs()
+        || (wanted - stored).abs() <= 1e-9 * field.stored(1.0, scalar).abs().min(1.0) + 1e-14 * stored.abs()
         || f64::from(field.value(stored, scalar) as f32) == value && value.abs() < 1e4;
     Some((stored, is_exact))
 }

@@ -110,8 +110,10 @@ fn the_library_holds_only_functions_with_names_of_their_own() {
     assert_eq!(interpreter.compiler.library_files().count(), folder.count(), "a file is not built in");
     for file in interpreter.compiler.library_files() {
         assert_eq!(outline::statements(&file.tokens).len(), file.definitions.len(), "{}", file.source.name());
-        for definition in file.definitions.iter().filter(|definition| !definition.is_private) {
-            assert!(names.insert(definition.name.clone()), "{} is defined twice", definition.name);
+        // One file may give a name several forms, with different numbers of arguments.
+        let public = file.definitions.iter().filter(|definition| !definition.is_private);
+        for name in public.map(|definition| &definition.name).collect::<HashSet<_>>() {
+            assert!(names.insert(name.clone()), "{name} is defined twice");
         }
     }
 }

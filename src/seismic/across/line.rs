@@ -5,8 +5,8 @@ use num_complex::Complex64 as Point;
 use crate::array::Array;
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::units::metres_in;
 use crate::runtime::units::rounded;
-use crate::seismic::migrate::metres_in;
 use crate::traces::fields::FULL_TURNS;
 use crate::traces::{Bins, Traces, counts_only};
 

@@ -18,7 +18,7 @@ mod tests;
 use std::time::Instant;
 
 pub use options::{Grid, Method, Operator, Options};
-pub use section::{metres_in, migrate_array};
+pub use section::migrate_array;
 
 use super::velocity::Velocity;
 use crate::error::Result;

@@ -4,6 +4,7 @@ use super::{Grid, Operator, Options, Velocity, migrate};
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::units::metres_in;
 use crate::traces::{TraceOptions, Traces};
 
 /// Migrates a zero-offset section `[x, time]` or cube `[x, y, time]`, placed by its axes.
@@ -98,14 +99,6 @@ fn place(axis: &Axis, k: usize, count: usize, bin: Option<[f64; 2]>) -> Result<A
         );
     }
     Ok(placed)
-}
-
-/// How many metres a metric unit is.
-pub fn metres_in(unit: &str) -> Option<f64> {
-    [("m", 1.0), ("km", 1e3), ("cm", 1e-2), ("mm", 1e-3)]
-        .iter()
-        .find(|known| known.0 == unit)
-        .map(|known| known.1)
 }
 
 fn in_metres(axis: &Axis) -> Axis {

@@ -164,18 +164,9 @@ fn measured_axes(axes: &[Axis], spacing: Option<&[f64]>) -> Result<Vec<Axis>> {
     Ok(axes.iter().zip(steps).zip(names).map(measured).collect())
 }
 
+/// Feet too.
 pub fn metres_in(unit: &str) -> Option<f64> {
-    let lengths = [
-        ("m", 1.0),
-        ("km", 1e3),
-        ("cm", 1e-2),
-        ("mm", 1e-3),
-        ("um", 1e-6),
-        ("µm", 1e-6),
-        ("nm", 1e-9),
-        ("ft", 0.3048),
-    ];
-    lengths.into_iter().find(|(name, _)| *name == unit).map(|(_, metres)| metres)
+    if unit == "ft" { Some(0.3048) } else { units::metres_in(unit) }
 }
 
 /// Where a field's values lie in its buffer: rows along z, each starting on a cache line.
@@ -260,7 +251,7 @@ impl Material {
         {
             let cell = ndarray::Dimension::slice(&cell);
             let place = if cell.is_empty() { String::new() } else { format!(" in cell {cell:?}") };
-            bail!("`{name}` must be {wanted}, but is {value}{place}");
+            bail!("`{name}` must be {wanted}, but is {}{place}", units::rounded(f64::from(*value), 6));
         }
         let least = parts.iter().map(|part| part.0).fold(f32::MAX, f32::min);
         let most = parts.iter().map(|part| part.1).fold(f32::MIN, f32::max);

@@ -212,7 +212,10 @@ impl Simulation {
 /// The steps in so many seconds, with their fraction.
 pub fn exact_steps(outline: &Outline, seconds: f64) -> Result<f64> {
     if !(seconds.is_finite() && seconds >= 0.0) {
-        bail!("the time must be a number of seconds that is not negative, not {seconds}");
+        bail!(
+            "the time must be a number of seconds that is not negative, not {}",
+            units::rounded(seconds, 7)
+        );
     }
     let steps = seconds / outline.dt;
     if steps > MOST_STEPS as f64 {

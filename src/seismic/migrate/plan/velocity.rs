@@ -2,13 +2,13 @@
 
 use ndarray::{ArcArray, IxDyn};
 
-use super::super::section::metres_in;
 use super::headers::{CDP, ILINE, XLINE};
 use super::image::ImageGrid;
 use super::places::Scene;
 use crate::array::{Array, Axis, elements};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::units::metres_in;
 use crate::seismic::velocity::{Blend, Picks, Velocity, extent, held_at_ends, locate, time_indices};
 use crate::traces::Sampling;
 

@@ -155,7 +155,17 @@ impl Acoustic {
             fixed_bytes: 4 * (rows.length * (1 + face_roots.len())) as u64,
         };
         let weights = grid.spacing.map(|step| (grid.spacing[2] / step).powi(2) as f32);
-        let step = Step { rows, is_3d, has_free_surface, stencil, weights, absorber, stiffness, face_roots, block: cpu::block() };
+        let step = Step {
+            rows,
+            is_3d,
+            has_free_surface,
+            stencil,
+            weights,
+            absorber,
+            stiffness,
+            face_roots,
+            block: cpu::block(),
+        };
         Ok(Self { outline, grid, velocity, density, step })
     }
 
