@@ -1,6 +1,7 @@
 //! Radiation
 
 /// The power that a 2-D source sends each way, over its mean for all angles. A line source's is 1.
+/// Angle is the last axis, and must cover the whole circle evenly.
 ///
 /// ```rhai
 /// let angle = arange(360) * PI() / 180;
@@ -11,10 +12,11 @@ fn directivity(far_field) {
         throw #{ message: "this needs a far field, or a simulation and a frequency" };
     }
     let size = abs(far_field);
-    if max(size) == 0 {
+    let level = rms(size, #{ axis: -1, keepdims: true });
+    if min(level) == 0 {
         throw #{ message: "the far field is zero at every angle", hint: "check that the source is not walled in" };
     }
-    (size / rms(size))**2
+    (size / level)**2
 }
 
 /// The same for a simulation's far field, at a monitor's frequency.
@@ -24,6 +26,9 @@ fn directivity(far_field) {
 /// sim.add_source([0.075, 0.075], ricker(2e9)).add_monitor(2e9).run(3e-9);
 /// assert_close(sim.directivity(2e9), ones([360]), 0.02);
 /// ```
-fn directivity(sim, frequency) {
-    directivity(far_field(sim, frequency))
+fn directivity(sim, frequency, options) {
+    let angles = options.with_defaults(#{
+        step: 1, // degrees between two angles
+    });
+    directivity(far_field(sim, frequency, angles))
 }

@@ -31,7 +31,7 @@ pub trait Scheme: Any + Send + Sync {
     /// A copy of a component's whole buffer, or a complex array like it, as the user sees it.
     fn present(&self, runtime: &Runtime, component: usize, buffer: Array) -> Result<Array>;
 
-    /// The main material, laid out as a presented field is, to draw beneath one. Metal is NaN.
+    /// The main material, to draw beneath a presented field: laid out as that is, or by triangle. Metal is NaN.
     fn backdrop(&self, runtime: &Runtime) -> Result<Array>;
 
     fn resolution(&self, frequency: f64) -> Resolution;

@@ -6,13 +6,18 @@ from typing import Any
 import numpy as np
 from harness import Case
 from numpy.typing import NDArray
-from scipy import special
+from scipy import spatial, special
 from scipy.constants import c, epsilon_0, mu_0
 
 Values = NDArray[Any]
 K = 2 * np.pi
 ANGLES = np.radians(np.arange(360))
 PULSE = f"ricker({c})"
+FALLS = """let powers = [300, 50000].map(|steps| {
+        sim.fem_step(steps);
+        sum([].pad(200, 0).map(|k| norm(sim.fem_step(7).field())**2))
+    });
+    powers[1] < powers[0]"""
 
 
 def square(half: float) -> str:
@@ -97,8 +102,11 @@ def resonance(mode: str, expected: float) -> Case:
 
 
 def echo(mode: str, order: int, size: float) -> Case:
-    """The largest echo over the direct wave's peak. The near mesh is a part of the far one."""
-    script = f"""let far = mesh([{square(2.6)}, #{{ name: "near", rectangle: [[-1.2, -1.2], [1.2, 1.2]] }}],
+    """The largest echo over the direct wave's peak. The near mesh is a part of the far one.
+
+    The far one is so large that nothing returns in time even from its seams, which scatter at -50 dB.
+    """
+    script = f"""let far = mesh([{square(3.2)}, #{{ name: "near", rectangle: [[-1.2, -1.2], [1.2, 1.2]] }}],
             #{{ size: {size} }});
         let corners = far.triangles.take(far.regions.near, #{{ axis: 0 }});
         let used = unique(corners);
@@ -113,6 +121,20 @@ def echo(mode: str, order: int, size: float) -> Case:
     return Case(script, 0.0, tolerance=10 ** (-50 / 20))
 
 
+def rough_band(order: int) -> Case:
+    """Whether the field falls in a thin PML of very irregular triangles, where it grows without viscosity."""
+    nodes = np.stack(np.meshgrid(*[np.linspace(-1, 1, 11)] * 2, indexing="ij"), axis=-1).reshape(-1, 2)
+    is_inner = np.abs(nodes).max(axis=1) < 0.999
+    nodes[is_inner] += 0.084 * np.random.default_rng(109).uniform(-1, 1, (is_inner.sum(), 2))
+    script = f"""let m = mesh(nodes, triangles);
+        let options = #{{ order: {order}, pml: 0.3 }};
+        options.dt = maxwell(m, options).max_dt;
+        let sim = maxwell(m, options);
+        for at in [[0.68, 0.68], [-0.68, 0.1], [0.1, -0.68]] {{ sim.add_source(at, [0, 1, -3, 3, -1, 0]); }}
+        {FALLS}"""
+    return Case(script, True, nodes=nodes, triangles=spatial.Delaunay(nodes).simplices.astype("int64"))
+
+
 def leftover(mode: str, order: int) -> Case:
     """Whether the field falls at the longest step, after a spike that stirs even the trapped modes."""
     rod = '#{ name: "rod", disc: [0.1, 0], radius: 0.15 }'
@@ -120,11 +142,7 @@ def leftover(mode: str, order: int) -> Case:
         let options = #{{ mode: "{mode}", order: {order}, pml: 0.5, materials: #{{ rod: "pec" }} }};
         options.dt = maxwell(m, options).max_dt;
         let sim = maxwell(m, options).add_source([-0.2, 0.2], [0, 1, -2, 1, 0]);
-        let powers = [300, 50000].map(|steps| {{
-            sim.fem_step(steps);
-            sum([].pad(200, 0).map(|k| norm(sim.fem_step(7).field())**2))
-        }});
-        powers[1] < powers[0]"""
+        {FALLS}"""
     return Case(script, True)
 
 
@@ -172,7 +190,9 @@ def large_cases() -> Iterator[Case]:
     for order, coarse in [(1, 10), (2, 5)]:
         errors = [two_wavelengths(order, per_wavelength) for per_wavelength in [coarse, 4 * coarse]]
         yield Case(f"log2({errors[0]} / {errors[1]}) / 2 >= 1.9", True, exact=exact)
+    yield from map(rough_band, [1, 2])
     for mode in ["tm", "te"]:
+        yield from (echo(mode, order, size) for order, size in [(1, 0.05), (1, 0.04), (2, 1 / 7.5)])
         for order, size in [(1, 0.025), (2, 0.1)]:
             yield echo(mode, order, size)
             yield leftover(mode, order)

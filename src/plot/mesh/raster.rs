@@ -55,7 +55,7 @@ impl Raster {
         let (nodes, triangles) = (self.mesh.nodes().len(), self.mesh.triangles());
         if field.shape() != [nodes] && field.shape() != [triangles.len()] {
             bail!("`field` has shape {:?}, and the mesh has {} and {}", field.shape(), counted(nodes, "node"), counted(triangles.len(), "triangle");
-                hint: "give one value for each node, or for each triangle");
+                hint: "give one value for each node, or for each triangle; a simulation's field lies on sim.mesh");
         }
         let real = if field.dtype().is_complex() {
             array::unary(runtime, UnaryOp::Abs, field)?

@@ -57,6 +57,7 @@ pub const TOPIC: Topic = Topic {
             signature: "scattering_width(value, [frequency])",
             doc: "The 2-D radar cross-section by angle, `2 pi |F|^2`, in metres. The value is a far field F, or a \
                   simulation whose first source is a plane wave, with a monitor's frequency.",
+            options: &[["step", "1", "degrees between two angles, for a simulation"]],
             example: r#"assert_close(scattering_width([1, 0.5]), [2 * PI(), PI() / 2]);
                 let air = model([30, 30], 0.005, 1);
                 let sim = maxwell(air, #{ pec: (air == 0).paint_box([0.05, 0.05], [0.1, 0.1], true) });
@@ -70,7 +71,9 @@ pub const TOPIC: Topic = Topic {
 
 fn scattering_width(call: &mut Call) -> Result<Dynamic> {
     let (runtime, value) = (call.runtime, call.next());
+    let step = call.options.get("step", Argument::number)?;
     let pattern = match call.optional() {
+        None if step.is_some() => return Err(Error::usage("`step` is for a simulation and a frequency")),
         None if !value.value.is::<Simulation>() => value.array(runtime)?,
         None => return Err(Error::usage("a simulation needs a frequency too")),
         Some(frequency) => {
@@ -79,7 +82,7 @@ fn scattering_width(call: &mut Call) -> Result<Dynamic> {
                 bail!("the simulation's first source is not a plane wave";
                     hint: "call add_plane_wave first; for a source's pattern, use directivity");
             }
-            far_field(runtime, &sim, frequency.number()?, 1.0)?
+            far_field(runtime, &sim, frequency.number()?, step.unwrap_or(1.0))?
         }
     };
     let size = Operand::from(array::unary(runtime, UnaryOp::Abs, &pattern)?);

@@ -12,10 +12,9 @@ use crate::waves::mesh::{Mesh, Point, place};
 /// The part of its thickness by which rounding may put a point inside the band.
 const SLACK: f64 = 1e-6;
 
-/// On irregular triangles a PML lets waves of the mesh's own scale grow, by up to 1e-3 a step. A little viscosity
-/// takes more than that from them, and next to nothing from longer waves. This is its time, as a part of an element's
-/// own longest step, where the band begins and where it ends.
-pub const VISCOSITY: [f64; 2] = [0.03, 0.1];
+/// On irregular triangles a PML lets waves of the mesh's own scale grow, by 1e-3 a step or more. A little viscosity
+/// takes more than that from them. This is its longest time, as a part of an element's own longest step.
+pub const MOST_VISCOSITY: f64 = 0.1;
 
 pub struct Band {
     /// At the ends of x, and of y.
@@ -101,9 +100,11 @@ impl Band {
         [0, 1].map(|axis| self.rates[axis] * depths[axis] * depths[axis])
     }
 
-    /// As in [`VISCOSITY`], for an element that touches the band.
+    /// As in [`MOST_VISCOSITY`], for an element that touches the band.
     pub fn viscosity(&self, shape: &Triangle) -> f64 {
+        // The jump where the band begins makes most of the echo. It is twice what rough, thin bands need, or more.
+        let [first, last] = if shape.order == Order::Linear { [0.01, 0.06] } else { [0.02, MOST_VISCOSITY] };
         let [x, y] = self.depths(shape.middle());
-        VISCOSITY[0] + (VISCOSITY[1] - VISCOSITY[0]) * x.max(y)
+        first + (last - first) * x.max(y)
     }
 }

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::band::{Band, VISCOSITY};
+use super::band::{Band, MOST_VISCOSITY};
 use super::shape::{NODES, Order, Triangle};
 use super::space::{Element, Space};
 use crate::error::Result;
@@ -65,7 +65,7 @@ pub fn find(runtime: &Runtime, space: &Space, band: &Band) -> Result<Limit> {
         }
     }
     // Viscosity is scaled to an element's own step, so under a shorter one it takes a little more than was counted.
-    let room = if band.thickness == [0.0; 2] { 4.0 } else { 4.0 - 2.0 * VISCOSITY[1] };
+    let room = if band.thickness == [0.0; 2] { 4.0 } else { 4.0 - 2.0 * MOST_VISCOSITY };
     let step = |ratio: f64| (room / ratio).sqrt() / LIGHT_SPEED;
     let worst = (0..ratios.len()).max_by(|&a, &b| ratios[a].total_cmp(&ratios[b])).unwrap_or_default();
     let (dt, half) = (step(ratios[worst]), ratios.len() / 2);

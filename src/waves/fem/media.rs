@@ -83,6 +83,10 @@ impl Media {
         let (mut of_triangles, mut of_edges) = (vec![0; mesh.triangles().len()], HashMap::new());
         for (number, (name, material)) in (0..).zip(&named).skip(1) {
             let members = mesh.group(name)?;
+            if members.triangles.is_empty() && members.edges.is_empty() {
+                bail!("`{name}` has no triangles or edges, so its material would do nothing";
+                    hint: "a point cannot have one: draw a wire as a small disc");
+            }
             let claim = |owner: &mut u32, what: &str, at| {
                 let (other, other_material) = &named[*owner as usize];
                 if *owner != 0 && other_material != material {
@@ -100,7 +104,7 @@ impl Media {
                 )?;
             }
             match material {
-                Material::Medium(_) if members.triangles.is_empty() && !members.edges.is_empty() => {
+                Material::Medium(_) if members.triangles.is_empty() => {
                     bail!("`{name}` is a group of edges, which has no inside to fill"; hint: "edges can be \"pec\" or \"pmc\"");
                 }
                 Material::Medium(medium) => medium.check(name)?,

@@ -30,7 +30,7 @@ use super::radiation::Ring;
 use super::scheme::{
     Component, Drive, Outline, Resident, Resolution, Scheme, Tap, check_memory, choose_step, shown,
 };
-use crate::array::{Array, Index, Selection};
+use crate::array::{Array, Selection};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::gpu::Gpu;
@@ -144,10 +144,11 @@ impl Elements {
         self.fine_mesh.get_or_init(|| self.space.as_mesh())
     }
 
-    /// The element that holds a position, and where in it. There is none inside a conductor.
+    /// The element that holds a position, and where in it. There is none inside a conductor, but there is on its surface.
     fn locate(&self, position: &[f64]) -> Result<Option<(&Element, Barycentric)>> {
         let point = [position[0], position[1]];
-        let Some((triangle, at)) = self.mesh.locate(point) else {
+        let open = self.mesh.locate_among(point, |triangle| self.media.solid(triangle).is_none());
+        let Some((triangle, at)) = open.or_else(|| self.mesh.locate(point)) else {
             let [low, high] = self.mesh.bounds();
             bail!("the position {} is outside the mesh, or in a hole of it", shown(position);
                 hint: "the mesh spans {} to {}", place(low), place(high));
@@ -159,7 +160,9 @@ impl Elements {
         }
         let found = self.space.elements.binary_search_by_key(&(triangle as u32), |element| element.triangle);
         let element = found.ok().map(|number| &self.space.elements[number]);
-        Ok(element.map(|element| (element, self.space.shape(element).find(point, at))))
+        // Rounding must not lift a source off a wall that silences it.
+        let snapped = |weight: f64| if weight.abs() < 1e-6 { 0.0 } else { weight };
+        Ok(element.map(|element| (element, self.space.shape(element).find(point, at).map(snapped))))
     }
 
     fn check_held(&self, component: usize) -> Result<()> {
@@ -230,14 +233,18 @@ impl Scheme for Elements {
 
     fn present(&self, runtime: &Runtime, component: usize, buffer: Array) -> Result<Array> {
         self.check_held(component)?;
-        let nodes = Index::Range { start: 0, end: self.space.nodes.len() as i64, step: 1 };
-        buffer.select(runtime, &Selection::Axes(vec![nodes]))
+        let nodes = self.space.listed.iter().map(|&node| i64::from(node)).collect();
+        buffer.select(runtime, &Selection::Array(Array::from_vec(nodes)))
     }
 
     fn backdrop(&self, _: &Runtime) -> Result<Array> {
-        let eps_r = self.space.lump(|medium| if self.is_te { 1.0 / medium.tension } else { medium.inertia });
-        let means = eps_r.into_iter().zip(self.space.lump(|_| 1.0)).map(|(sum, area)| (sum / area) as f32);
-        Ok(Array::from_vec(means.collect()))
+        // A value for each triangle of the fine mesh keeps borders sharp.
+        let pieces = |element: &Element| {
+            let medium = self.space.medium(element);
+            let eps_r = if self.is_te { 1.0 / medium.tension } else { medium.inertia };
+            self.space.pieces().iter().map(move |_| eps_r as f32)
+        };
+        Ok(Array::from_vec(self.space.elements.iter().flat_map(pieces).collect()))
     }
 
     fn resolution(&self, frequency: f64) -> Resolution {

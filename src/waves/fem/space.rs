@@ -34,6 +34,8 @@ pub struct Space {
     pub elements: Vec<Element>,
     /// Until they are renumbered: corners, then the middles of sides, then centres.
     pub nodes: Vec<Node>,
+    /// The nodes as a user gets them: the mesh's own in its order, then their twins across thin walls, then the rest.
+    pub listed: Vec<u32>,
     pub corner_count: usize,
     pub media: Vec<Coefficients>,
 }
@@ -89,11 +91,19 @@ impl Space {
             nodes.len() as u32 - 1
         };
         let mut at_corners = vec![NONE; points.len()];
+        let (mut listed, mut doubles) = (vec![NONE; mesh.nodes().len()], Vec::new());
         for corner in corners() {
-            at_corners[corner as usize] = match root(&mut joined, corner) {
-                first if first < corner => at_corners[first as usize],
-                _ => add(&mut nodes, mesh.nodes()[points[corner as usize] as usize]),
-            };
+            let (first, point) = (root(&mut joined, corner), points[corner as usize] as usize);
+            if first < corner {
+                at_corners[corner as usize] = at_corners[first as usize];
+                continue;
+            }
+            let node = add(&mut nodes, mesh.nodes()[point]);
+            at_corners[corner as usize] = node;
+            match listed[point] {
+                NONE => listed[point] = node,
+                _ => doubles.push(node),
+            }
         }
         let corner_count = nodes.len();
         if corner_count == 0 {
@@ -134,7 +144,9 @@ impl Space {
         };
         let elements = corners().step_by(3).map(element).collect();
         let media = media.named.iter().map(|(_, material)| material.medium().coefficients(is_te)).collect();
-        let space = Self { order, elements, nodes, corner_count, media };
+        listed.retain(|&node| node != NONE);
+        listed.extend(doubles.into_iter().chain(corner_count as u32..nodes.len() as u32));
+        let space = Self { order, elements, nodes, listed, corner_count, media };
         space.check_curves()?;
         Ok(space)
     }
@@ -182,22 +194,29 @@ impl Space {
             nodes[number as usize] = *node;
         }
         self.nodes = nodes;
+        self.listed.iter_mut().for_each(|node| *node = numbers[*node as usize]);
         let renumber =
             |element: &mut Element| element.nodes = element.nodes.map(|node| numbers[node as usize]);
         self.elements.par_iter_mut().for_each(renumber);
     }
 
-    /// Straight triangles with a corner at every node.
-    pub fn as_mesh(&self) -> Mesh {
-        let pieces: &[[usize; 3]] = match self.order {
+    /// The straight triangles that join an element's nodes.
+    pub fn pieces(&self) -> &'static [[usize; 3]] {
+        match self.order {
             Order::Linear => &[[0, 1, 2]],
             Order::Quadratic => &[[0, 5, 6], [5, 1, 6], [1, 3, 6], [3, 2, 6], [2, 4, 6], [4, 0, 6]],
-        };
+        }
+    }
+
+    /// Straight triangles with a corner at every node, in the order of `listed`.
+    pub fn as_mesh(&self) -> Mesh {
+        let mut places = vec![0; self.nodes.len()];
+        (0..).zip(&self.listed).for_each(|(place, &node)| places[node as usize] = place);
         let cut = |element: &Element| {
-            let nodes = element.nodes;
-            pieces.iter().map(move |piece| piece.map(|node| nodes[node]))
+            let nodes = element.nodes.map(|node| places[node as usize]);
+            self.pieces().iter().map(move |piece| piece.map(|node| nodes[node]))
         };
-        let positions = self.nodes.iter().map(|node| node.position).collect();
+        let positions = self.listed.iter().map(|&node| self.nodes[node as usize].position).collect();
         Mesh::plain(positions, self.elements.iter().flat_map(cut).collect())
     }
 }

@@ -10,13 +10,21 @@ impl Mesh {
     /// The triangle that holds a point, and the weights of its corners there, which sum to 1.
     /// A point in the bulge of a curved boundary has one weight a little below zero.
     pub fn locate(&self, point: Point) -> Option<(usize, [f64; 3])> {
+        self.locate_among(point, |_| true)
+    }
+
+    /// The same, as if the mesh had only some of its triangles.
+    pub fn locate_among(&self, point: Point, is_kept: impl Fn(usize) -> bool) -> Option<(usize, [f64; 3])> {
         let tree =
             self.0.tree.get_or_init(|| Tree::new(self.triangles().len(), |triangle| self.reach(triangle)));
         let (mut found, mut best) = (None, f64::NEG_INFINITY);
         tree.near([point; 2], |triangle| {
             let weights = weights(self.corners(triangle), point);
             let inside_by = weights[0].min(weights[1]).min(weights[2]);
-            if inside_by > best && (inside_by >= -SLACK || self.is_in_bulge(triangle, weights)) {
+            if inside_by > best
+                && is_kept(triangle)
+                && (inside_by >= -SLACK || self.is_in_bulge(triangle, weights))
+            {
                 (found, best) = (Some((triangle, weights)), inside_by);
             }
         });

@@ -10,6 +10,44 @@ let brightest = argmax(abs(sim.field()));
 let peak = sim.add_receivers(sim.mesh.nodes[brightest]).fem_step().field()[brightest];
 assert_close(sim.fem_step().record().data[[0, -1]], peak, 1e-5);
 
+// --- a field begins with the mesh's own nodes, in their order
+let m = mesh([#{ rectangle: [[0, 0], [4, 3]] }, #{ name: "wall", line: [[1, 1], [2, 2]] }], #{ size: 0.25 });
+let count = m.nodes.len();
+for order in [1, 2] {
+    let sim = maxwell(m, #{ mode: "te", order: order, materials: #{ wall: "pec" } });
+    assert(all(sim.mesh.nodes[0..count] == m.nodes));
+    let node = argmin(hypot(m.nodes[[.., 0]] - 3, m.nodes[[.., 1]] - 1));
+    sim.add_source([2.5, 1], ricker(1e8)).add_receivers(m.nodes[node]);
+    let value = sim.run(2e-8).field()[node];
+    assert(value != 0);
+    assert_close(sim.fem_step().record().data[[0, -1]] / value, 1, 1e-4);
+}
+
+// --- the surface of solid metal is that of a hole, for sources and receivers on every side
+let surface = [[1.2, 1.03], [0.8, 1.03], [1.03, 1.2], [1.03, 0.8], [1.2, 1.2], [0.8, 0.8]];
+let both = [false, true].map(|is_hole| {
+    let block = #{ name: "block", rectangle: [[0.8, 0.8], [1.2, 1.2]], hole: is_hole };
+    let m = mesh([#{ rectangle: [[0, 0], [2, 2]] }, block], #{ size: 0.2 });
+    let sim = maxwell(m, #{ mode: "te", dt: 5e-11, materials: #{ block: "pec" } });
+    for at in surface { sim.add_source(at, ricker(1e8)); }
+    sim.add_receivers(surface).run(2e-8).record().data
+});
+assert(min(max(abs(both[0]), #{ axis: 1 })) > 0 && norm(both[0] - both[1]) < 0.01 * norm(both[1]));
+
+// --- patterns take a step, and each of a stack has its own mean
+let air = model([20, 20], 0.1, 1);
+let sim = maxwell(air, #{ pec: (air == 0).paint_box([0.8, 0.8], [1.2, 1.2], true) });
+sim.add_plane_wave(ricker(1e8)).add_monitor(1e8).run(1e-7);
+let pattern = sim.far_field(1e8, #{ step: 10 });
+assert_close(sim.directivity(1e8, #{ step: 10 }), directivity(pattern));
+assert_close(sim.scattering_width(1e8, #{ step: 10 }), scattering_width(pattern));
+assert_close(directivity([[1, 1], [0, 3]]), [[1, 1], [0, 2]]);
+
+// --- a material with nothing to fill
+let m = mesh([[0, 0], [1, 0], [0, 1]], [[0, 1, 2]], #{ regions: #{ wire: [false] } });
+maxwell(m, #{ materials: #{ wire: "pec" } });
+// error: `wire` has no triangles or edges
+
 // --- a grid and a mesh give the same trace for every kind of source
 let m = mesh([#{ name: "all", rectangle: [[0, 0], [0.8, 0.6]] }], #{ size: 0.06 });
 for (components, k) in [["ez", "hx", "hy"], ["hz", "ex", "ey"]] {
