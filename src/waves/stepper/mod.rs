@@ -204,6 +204,9 @@ impl Stepper {
         advanced: &(dyn Fn(Range<usize>) -> Result<()> + Sync),
     ) -> Result<()> {
         let end = self.step + steps;
+        if steps > self.wiring.turns {
+            self.traces.iter_mut().for_each(|trace| trace.reserve(end - trace.len()));
+        }
         let each = match &self.place {
             Place::Cpu(_) => self.place.step_seconds(self.scheme.outline()),
             Place::Gpu(gpu, _) => step_seconds_on(Some(gpu), self.scheme.outline(), self.members),

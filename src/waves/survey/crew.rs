@@ -95,8 +95,8 @@ pub fn share_out<J: Job>(
     let is_needed = runners.iter().all(|runner| runner.is_guest);
     if is_needed || crew.cpu.is_some() && left >= least {
         let (vectors, bytes) = (crew.cpu.unwrap_or_else(Vectors::widest), left.max(least));
-        // A GPU needs a thread to feed it.
-        let threads = (runtime.threads() - usize::from(!is_needed)).max(1);
+        // A GPU needs threads to make its signals and to sort its samples.
+        let threads = if is_needed { runtime.threads() } else { runtime.threads().div_ceil(2) };
         let is_small = outline.state_bytes() <= BYTES_FOR_ALL_THREADS;
         let lanes = if is_small {
             threads.min(job.shots()).min((bytes / least.max(best / 4)) as usize).max(1)
