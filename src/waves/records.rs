@@ -44,16 +44,14 @@ pub fn with_headers(
     outline: &Outline,
     stations: impl Iterator<Item = Station> + Clone,
 ) -> Result<Traces> {
-    let numbers: [(&str, &dyn Fn(usize, Station) -> usize); 4] = [
-        ("tracl", &|row, _| row + 1),
-        ("trid", &|_, _| 1),
-        ("fldr", &|_, station| station.shot + 1),
-        ("tracf", &|_, station| station.channel + 1),
-    ];
+    let numbers: [(&str, &dyn Fn(Station) -> usize); 3] =
+        [("trid", &|_| 1), ("fldr", &|station| station.shot + 1), ("tracf", &|station| station.channel + 1)];
     for (name, number) in numbers {
-        let column = stations.clone().enumerate().map(|(row, station)| number(row, station) as i64);
+        let column = stations.clone().map(|station| number(station) as i64);
         traces = traces.with_column(name, Array::from_vec(column.collect()))?;
     }
+    let rows = (1..=traces.len() as i64).collect();
+    traces = traces.with_column("tracl", Array::from_vec(rows))?;
     let offset = |Station { source, receiver, .. }| match outline.dimensions {
         2 => receiver[0] - source[0],
         _ => (receiver[0] - source[0]).hypot(receiver[1] - source[1]),

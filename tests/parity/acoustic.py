@@ -1,11 +1,12 @@
 """The acoustic solver against closed forms and sums of plane waves. Cells are 10 m, and wavelengths 100 m."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 from harness import Case, noise
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import hankel2
 
 V, F, DT = 2000.0, 20.0, 0.0005
@@ -93,7 +94,7 @@ def boundaries() -> Iterator[Case]:
         options = f"pml: 12, density: {fine}.paint_layer(200, {V * density})"
         with_layer = recorded(model, [40, 50], [110, 50], 620, options)
         without = recorded(fine, [40, 50], [110, 50], 620, "pml: 12")
-        exact = trace(lambda w, v=velocity, d=density: reflected(w, 70, 295, v, d), 620)  # type: ignore[misc]
+        exact = trace(partial(reflected, offset=70, path=295, velocity=velocity, density=density), 620)
         yield Case(f"{with_layer} - {without}", exact, tolerance=0.02)
 
     # The PML's echo is the difference from a model whose edges are too far away to be heard.
@@ -108,7 +109,7 @@ def boundaries() -> Iterator[Case]:
         yield Case(script, 0.0, tolerance=MINUS_50_DB)
 
 
-def long_run(velocity: NDArray[Any], options: str, **inputs: NDArray[Any]) -> Case:
+def long_run(velocity: NDArray[Any], options: str, rho: ArrayLike = 1.0) -> Case:
     """What is left after 50,000 steps at the stability limit, over the field soon after the shot."""
     script = f"""
         let options = #{{ spacing: 10, {options} }};
@@ -116,7 +117,7 @@ def long_run(velocity: NDArray[Any], options: str, **inputs: NDArray[Any]) -> Ca
         let sim = acoustic(v, options).add_source(full([v.shape.len()], 43), ricker(8));
         let early = norm(sim.run(0.2).field());
         norm(sim.fdtd_step(50000).field()) / early"""
-    return Case(script, 0.0, tolerance=1e-4, v=velocity, **inputs)
+    return Case(script, 0.0, tolerance=1e-4, v=velocity, rho=rho)
 
 
 def rough(*shape: int) -> NDArray[Any]:
@@ -125,8 +126,9 @@ def rough(*shape: int) -> NDArray[Any]:
 
 def surveys() -> Iterator[Case]:
     script = f"""acoustic(model([41, 21], 10, {V}), #{{ pml: 10, dt: {DT} }})
-        .shots([[20, 50], [33, 50], [46.5, 150]], ricker({F}), 0.36, #{{ offsets: [[200, 0], [300, 0]], dt: 0.002 }}).data"""
-    exact = np.array([trace(lambda w, r=r: line(w, r), 180, 0.002) for r in [200, 300] * 3])  # type: ignore[misc]
+        .shots([[20, 50], [33, 50], [46.5, 150]], ricker({F}), 0.36,
+               #{{ offsets: [[200, 0], [300, 0]], dt: 0.002 }}).data"""
+    exact = np.array([trace(partial(line, distance=r), 180, 0.002) for r in [200, 300] * 3])
     yield Case(script, exact, tolerance=0.01)
 
     # A reflector's image is symmetric about its depth, 195 m, and has its sign.

@@ -15,13 +15,15 @@ const PARTS: u64 = 1000;
 /// What became of a hand of pieces: a result for each, or none if it was given up.
 pub type Results<T> = Result<Option<Vec<T>>>;
 
+type Work<'a, T> = Box<dyn FnMut(&Hand) -> Results<T> + Send + 'a>;
+
 pub struct Runner<'a, T> {
     pub device: usize,
     /// The most pieces that it does at once.
     pub hand: usize,
     /// One that shares the others' cores gains nothing by racing them, and takes a single hand.
     pub is_guest: bool,
-    pub work: Box<dyn FnMut(&Hand) -> Results<T> + Send + 'a>,
+    pub work: Work<'a, T>,
 }
 
 #[derive(Clone, Copy, Default)]

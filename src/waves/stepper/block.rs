@@ -123,12 +123,11 @@ pub fn correlate(
         );
     }
     let sums = image.floats_mut().chunks_mut(SHARE).zip(illumination.floats_mut().chunks_mut(SHARE));
-    let parts: Vec<_> =
-        sums.zip(forward.floats().chunks(SHARE).zip(backward.floats().chunks(SHARE))).collect();
-    let add = |((image, illumination), (forward, backward)): ((&mut [f32], &mut [f32]), (&[f32], &[f32]))| {
+    let parts: Vec<_> = sums.enumerate().collect();
+    let add = |(part, (image, illumination)): (usize, (&mut [f32], &mut [f32]))| {
+        let fields = forward.floats()[part * SHARE..].iter().zip(&backward.floats()[part * SHARE..]);
         without_denormals(|| {
-            for ((image, illumination), (forward, backward)) in
-                image.iter_mut().zip(illumination).zip(forward.iter().zip(backward))
+            for ((image, illumination), (forward, backward)) in image.iter_mut().zip(illumination).zip(fields)
             {
                 *image += forward * backward;
                 *illumination += forward * forward;

@@ -60,9 +60,8 @@ pub fn geometry(
     let values = |axis: usize| {
         live.iter().flat_map(|&row| [sources[axis][row], receivers[axis][row]]).collect::<Vec<_>>()
     };
-    let spans = [0, 1]
-        .map(|axis| values(axis))
-        .map(|all| all.iter().fold(0.0, |span: f64, x| span.max((x - all[0]).abs())));
+    let spans =
+        [0, 1].map(values).map(|all| all.iter().fold(0.0, |span: f64, x| span.max((x - all[0]).abs())));
     if spans == [0.0; 2]
         && live.len() > 1
         && sources[0][live[0]] == 0.0
