@@ -11,8 +11,6 @@ use crate::runtime::simd::{Kernel, Lanes, prefetch};
 use crate::waves::cores::Cores;
 use crate::waves::floats::LINE;
 
-/// The rows by which fetching runs ahead. A block's pieces of memory are too short for the hardware to follow.
-const AHEAD: usize = 2;
 /// A slab with fewer planes spends too long in reading its neighbours'.
 const PLANES_A_SLAB: usize = 32;
 
@@ -125,9 +123,9 @@ impl<const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize> Kernel
                 for j in first..last {
                     let own = &mut next[plane * rows.stride[0] + j * rows.stride[1]..][..LINE + end];
                     (row.cell, row.next) = (rows.index([i, j, 0]), own[LINE..].as_mut_ptr());
-                    // From a block's last rows, the next are its first in the next plane.
+                    // The next row is fetched meanwhile. After a block's last, that is its first in the next plane.
                     let ahead = |rows_a_plane: usize| {
-                        AHEAD + if j + AHEAD < last { 0 } else { rows_a_plane.saturating_sub(last - first) }
+                        1 + if j + 1 < last { 0 } else { rows_a_plane.saturating_sub(last - first) }
                     };
                     row.ahead = ahead(rows_a_plane) * rows.stride[1];
                     if is_in_x {
@@ -144,20 +142,18 @@ impl<const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize> Kernel
                     }
                     (row.memory[2], row.memory_ahead[2]) =
                         (across_z[(plane * ny + j) * in_z..][..in_z].as_mut_ptr(), ahead(ny) * in_z);
-                    for (cells, is_in_z) in [(0..top, true), (top..bottom, false), (bottom..end, true)] {
-                        // SAFETY: the cells are the row's, whose memory is set for each axis that is said to absorb.
-                        probe = unsafe {
-                            match (is_in_x, is_in_y, is_in_z) {
-                                (false, false, false) => row.span(cells, [false; 3], probe),
-                                (false, false, true) => row.span(cells, [false, false, true], probe),
-                                (true, false, false) => row.span(cells, [true, false, false], probe),
-                                (false, true, false) => row.span(cells, [false, true, false], probe),
-                                _ => row.span(cells, [is_in_x, is_in_y, is_in_z], probe),
-                            }
-                        };
-                        if !is_in_z {
-                            row.memory[2] = row.memory[2].wrapping_sub(z.skipped.len());
+                    // SAFETY: the cells are the row's, and its memory is set for each axis whose layers it is in.
+                    unsafe {
+                        probe = row.advance(end, probe);
+                        if is_in_x {
+                            row.absorb::<0>(0..end);
                         }
+                        if is_in_y {
+                            row.absorb::<1>(0..end);
+                        }
+                        row.absorb::<2>(0..top);
+                        row.memory[2] = row.memory[2].wrapping_sub(z.skipped.len());
+                        row.absorb::<2>(bottom..end);
                     }
                     if step.has_free_surface {
                         (1..REACH).for_each(|k| own[LINE - k] = -own[LINE + k]);
@@ -193,15 +189,15 @@ struct Row<S, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize> {
 impl<S: Lanes, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize>
     Row<S, IS_3D, HAS_DENSITY, RADIUS>
 {
-    /// Updates whole vectors of cells, and gives back `probe`, which stays zero unless one of them is not finite.
+    /// Updates the row as if there were no PML, and gives back `probe`, which stays zero unless a cell is not finite.
     ///
     /// # Safety
-    /// The buffers are padded as `Rows` pads them, and the cells have memory along each axis that `absorbs`.
+    /// The buffers are padded as `Rows` pads them, and `end` is within the row's last cache line.
     #[inline(always)]
-    unsafe fn span(&self, cells: Range<usize>, absorbs: [bool; 3], mut probe: S::f32s) -> S::f32s {
+    unsafe fn advance(&self, end: usize, mut probe: S::f32s) -> S::f32s {
         let simd = self.simd;
-        let mut k = cells.start;
-        while k < cells.end {
+        let mut k = 0;
+        while k < end {
             if IS_3D {
                 let coming = k + self.ahead;
                 prefetch(self.now.wrapping_add(self.cell + RADIUS * self.stride[0] + coming));
@@ -210,11 +206,11 @@ impl<S: Lanes, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize>
             }
             // SAFETY: the caller's promise.
             unsafe {
-                let mut sum = self.along::<0>(k, absorbs[0]) * Wide::splat(simd, self.weights[0]);
+                let mut sum = self.along::<0>(k).1 * Wide::splat(simd, self.weights[0]);
                 if IS_3D {
-                    sum = self.along::<1>(k, absorbs[1]).mul_add(Wide::splat(simd, self.weights[1]), sum);
+                    sum = self.along::<1>(k).1.mul_add(Wide::splat(simd, self.weights[1]), sum);
                 }
-                sum = sum + self.along::<2>(k, absorbs[2]);
+                sum = sum + self.along::<2>(k).1;
                 let centre = Wide::read(simd, self.now.add(self.cell + k));
                 let coasting = centre + (centre - Wide::read(simd, self.next.add(k)));
                 let result = sum.mul_add(Wide::read(simd, self.stiffness.add(self.cell + k)), coasting);
@@ -226,12 +222,12 @@ impl<S: Lanes, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize>
         probe
     }
 
-    /// One axis's term of the operator.
+    /// The flux that enters a cell along an axis, and that axis's term of the operator.
     #[inline(always)]
-    unsafe fn along<const AXIS: usize>(&self, k: usize, absorbs: bool) -> Wide<S> {
+    unsafe fn along<const AXIS: usize>(&self, k: usize) -> (Wide<S>, Wide<S>) {
         let (simd, Stencil { second, slope, spread, .. }) = (self.simd, &self.stencil);
         let stride = if AXIS == 2 { 1 } else { self.stride[AXIS] as isize };
-        // SAFETY: as for `span`. A face has the place of the cell before it.
+        // SAFETY: as for `advance`. A face has the place of the cell before it.
         let near = |row: *const f32, away: isize| unsafe {
             Wide::read(simd, row.add(self.cell + k).offset(away * stride))
         };
@@ -258,15 +254,32 @@ impl<S: Lanes, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize>
             }
             entering = sum;
         }
-        if absorbs {
-            // SAFETY: as for `span`.
+        (entering, term)
+    }
+
+    /// Adds what the PML across one axis does to cells that have been advanced.
+    ///
+    /// # Safety
+    /// As for `advance`, and the cells have memory along the axis.
+    #[inline(always)]
+    unsafe fn absorb<const AXIS: usize>(&self, cells: Range<usize>) {
+        let simd = self.simd;
+        let mut k = cells.start;
+        while k < cells.end {
+            // SAFETY: the caller's promise.
             unsafe {
-                term = term
-                    + (self.remember::<AXIS>(1, k, entering + term) - self.remember::<AXIS>(0, k, entering));
-                term = term + self.remember::<AXIS>(2, k, term);
+                let (entering, term) = self.along::<AXIS>(k);
+                let change =
+                    self.remember::<AXIS>(1, k, entering + term) - self.remember::<AXIS>(0, k, entering);
+                let mut added = change + self.remember::<AXIS>(2, k, term + change);
+                if AXIS != 2 {
+                    added = added * Wide::splat(simd, self.weights[AXIS]);
+                }
+                let stiffness = Wide::read(simd, self.stiffness.add(self.cell + k));
+                added.mul_add(stiffness, Wide::read(simd, self.next.add(k))).write(self.next.add(k));
             }
+            k += Wide::<S>::COUNT;
         }
-        term
     }
 
     /// Advances one of the memories of cell `k`, and gives it.
@@ -277,7 +290,7 @@ impl<S: Lanes, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize>
         if IS_3D {
             prefetch(kept.wrapping_add(self.memory_ahead[AXIS]));
         }
-        // SAFETY: as for `span`. The factors have room for a whole row.
+        // SAFETY: as for `advance`. The factors have room for a whole row.
         unsafe {
             let decay = self.factors[AXIS].add(2 * memory * self.factors_apart);
             let gain = decay.add(self.factors_apart);
