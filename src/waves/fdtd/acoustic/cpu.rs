@@ -1,4 +1,4 @@
-//! An acoustic step on the CPU: vectors along z, in blocks of rows whose nine planes stay in a core's cache.
+//! An acoustic step on the CPU: vectors along z, in blocks of rows whose nine planes stay in the cache.
 
 use std::ops::Range;
 use std::ptr::null_mut;
