@@ -25,6 +25,14 @@ pub trait Scheme: Any + Send + Sync {
     /// Does one stage on the CPU, and says whether what it wrote is finite. Each buffer starts on a cache line.
     fn update(&self, stage: usize, buffers: &mut [&mut [f32]], cores: Cores) -> bool;
 
+    /// Does two steps in one sweep through memory where that gains, and says the same of each. Otherwise it does nothing.
+    ///
+    /// It is for a scheme of one stage and one component that alternates. The first step's values, with `sources`
+    /// added, are left in buffer 1, and the second's in buffer 0.
+    fn update_twice(&self, _buffers: &mut [&mut [f32]], _: Sources, _: Cores) -> Option<[bool; 2]> {
+        None
+    }
+
     /// Sends the materials to a GPU.
     fn on_gpu(&self, runtime: &Runtime, gpu: &Arc<Gpu>) -> Result<Arc<dyn Resident>>;
 
@@ -41,6 +49,9 @@ pub trait Scheme: Any + Send + Sync {
         bail!("plane waves and far fields are for 2-D Maxwell simulations, not {}", self.outline().title)
     }
 }
+
+/// Adds one step of every source to a piece of a buffer, which starts at the given index.
+pub type Sources<'a> = &'a (dyn Fn(usize, &mut [f32]) + Sync);
 
 /// A scheme's materials on one GPU.
 ///

@@ -23,7 +23,7 @@ use crate::error::{Error, Result};
 use crate::runtime::Runtime;
 use crate::runtime::gpu::Gpu;
 use crate::runtime::simd::Vectors;
-use cpu::OnCpu;
+use cpu::{OnCpu, Stretch};
 use gpu::OnGpu;
 use wiring::Wiring;
 
@@ -220,7 +220,9 @@ impl Stepper {
             Place::Cpu(_) => self.place.step_seconds(self.scheme.outline()),
             Place::Gpu(gpu, _) => step_seconds_on(Some(gpu), self.scheme.outline(), self.members),
         };
-        let (burst, is_threaded) = (((BURST.0 / each) as usize).clamp(1, BURST.1), self.place.is_threaded());
+        // An even number, as the CPU may take steps in pairs.
+        let burst = ((BURST.0 / each) as usize).clamp(1, BURST.1).next_multiple_of(2);
+        let is_threaded = self.place.is_threaded();
         let mut run = || {
             while self.step < end {
                 runtime.check_interrupt()?;
@@ -228,10 +230,9 @@ impl Stepper {
                 let steps = self.step..end.min(self.step + burst).min(first + self.wiring.turns);
                 match &mut self.driver {
                     Driver::Cpu(cpu) => {
-                        let mut step = |&step: &usize| {
-                            cpu.step(&*self.scheme, &self.wiring, &mut self.blocks, step, step - first)
-                        };
-                        self.diverged = steps.clone().find(|number| !step(number)).map(|step| step + 1);
+                        let (scheme, wiring, blocks) = (&*self.scheme, &self.wiring, &mut self.blocks[..]);
+                        let mut stretch = Stretch { cpu, scheme, wiring, blocks, first };
+                        self.diverged = stretch.advance(steps.clone()).map(|step| step + 1);
                         self.step = self.diverged.unwrap_or(steps.end);
                     }
                     Driver::Gpu(on) => {

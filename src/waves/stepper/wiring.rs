@@ -189,8 +189,20 @@ impl Sums {
     }
 
     /// Hands `store` each row's place and sum.
-    pub fn apply(&self, values: &[f32], mut store: impl FnMut(usize, f32)) {
-        for [row, next] in self.rows.array_windows() {
+    pub fn apply(&self, values: &[f32], store: impl FnMut(usize, f32)) {
+        self.apply_rows(&self.rows, values, store);
+    }
+
+    /// Adds their sums to the places in a piece of a buffer that begins at `start`.
+    pub fn add_within(&self, values: &[f32], start: usize, piece: &mut [f32]) {
+        let whole = &self.rows[..self.rows.len() - 1];
+        let [first, end] = [start, start + piece.len()]
+            .map(|place| whole.partition_point(|row| (row.written as usize) < place));
+        self.apply_rows(&self.rows[first..=end], values, |place, sum| piece[place - start] += sum);
+    }
+
+    fn apply_rows(&self, rows: &[Row], values: &[f32], mut store: impl FnMut(usize, f32)) {
+        for [row, next] in rows.array_windows() {
             let terms = &self.terms[row.first_term as usize..next.first_term as usize];
             let product = |term: &Term| term.weight * values[term.read as usize];
             // Four sums, since one would wait for each addition.

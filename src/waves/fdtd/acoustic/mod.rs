@@ -14,7 +14,6 @@ mod medium;
 mod stencil;
 #[cfg(test)]
 mod tests;
-mod wide;
 
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -27,7 +26,9 @@ use crate::runtime::gpu::Gpu;
 use crate::signal::bessel_i0;
 use crate::waves::cores::Cores;
 use crate::waves::floats::Floats;
-use crate::waves::scheme::{Component, Drive, Outline, Resident, Resolution, Scheme, Tap, choose_step};
+use crate::waves::scheme::{
+    Component, Drive, Outline, Resident, Resolution, Scheme, Sources, Tap, choose_step,
+};
 use absorber::Absorber;
 use medium::Medium;
 use stencil::{REACH, Stencil};
@@ -67,13 +68,14 @@ struct Step {
     stencil: Stencil,
     /// `(dz / spacing)^2` for each axis.
     weights: [f32; 3],
+    /// The centre's weight in the whole operator, without density.
+    centre_weight: f32,
     absorber: Absorber,
     /// `density (velocity dt / dz)^2` in the fields' layout, and then the absorber's factors.
     stiffness: Floats,
     /// For each of the model's axes, if the density varies.
     face_roots: Vec<Floats>,
-    /// For the CPU.
-    block: usize,
+    tuning: cpu::Tuning,
 }
 
 impl Acoustic {
@@ -161,10 +163,11 @@ impl Acoustic {
             has_free_surface,
             stencil,
             weights,
+            centre_weight: stencil.centre(&[weights[0], if is_3d { weights[1] } else { 0.0 }, 1.0]),
             absorber,
             stiffness,
             face_roots,
-            block: cpu::block(),
+            tuning: cpu::Tuning::for_this_processor(),
         };
         Ok(Self { outline, grid, velocity, density, step })
     }
@@ -261,8 +264,11 @@ impl Scheme for Acoustic {
     }
 
     fn update(&self, _: usize, buffers: &mut [&mut [f32]], cores: Cores) -> bool {
-        let [now, next, memory] = buffers else { unreachable!("the outline has three buffers") };
-        cpu::update(&self.step, now, next, memory, cores)
+        cpu::update(&self.step, buffers, cores)
+    }
+
+    fn update_twice(&self, buffers: &mut [&mut [f32]], sources: Sources, cores: Cores) -> Option<[bool; 2]> {
+        cpu::update_twice(&self.step, buffers, sources, cores)
     }
 
     fn on_gpu(&self, runtime: &Runtime, gpu: &Arc<Gpu>) -> Result<Arc<dyn Resident>> {
