@@ -10,7 +10,7 @@ use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::config::Configurer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
-use rustyline::hint::{Hint, Hinter, HistoryHinter};
+use rustyline::hint::{Hint, Hinter};
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Behavior, CompletionType, Config, Context};
@@ -36,6 +36,7 @@ struct Assistant {
     interpreter: Rc<RefCell<Interpreter>>,
     /// False once the entry is submitted, when the cursor's bracket loses its mark.
     is_editing: Cell<bool>,
+    recall: RefCell<history::Recall>,
 }
 
 /// Grey text after the cursor.
@@ -59,7 +60,11 @@ impl Editor {
             .indent_size(keys::INDENT.len() as u8)
             .max_history_size(HISTORY_ENTRIES);
         let mut lines = rustyline::Editor::with_config(config.map_err(failed)?.build()).map_err(failed)?;
-        lines.set_helper(Some(Assistant { interpreter, is_editing: Cell::new(true) }));
+        lines.set_helper(Some(Assistant {
+            interpreter,
+            is_editing: Cell::new(true),
+            recall: RefCell::default(),
+        }));
         keys::bind(&mut lines);
         let mut editor = Self {
             lines,
@@ -79,6 +84,9 @@ impl Editor {
 
     /// None at the end of the input. An entry that is given up is empty. It starts as `typed`.
     pub fn read(&mut self, typed: &str) -> Result<Option<String>> {
+        if let Some(assistant) = self.lines.helper() {
+            assistant.recall.take();
+        }
         let prompt = (PROMPT, style(PROMPT).bold().green().to_string());
         let entry = match resizing::heeded(|| self.lines.readline_with_initial(&prompt, (typed, ""))) {
             Ok(entry) => entry,
@@ -211,9 +219,8 @@ impl Hinter for Assistant {
         let parameters =
             code_start(entry).and_then(|at| self.interpreter.borrow().remaining_parameters(&entry[at..]));
         parameters.map(|text| Suggestion { text, is_code: false }).or_else(|| {
-            let text =
-                HistoryHinter::new().hint(entry, cursor, context).filter(|text| !text.contains('\n'))?;
-            Some(Suggestion { text, is_code: true })
+            let rest = self.recall.borrow_mut().rest_of(entry, context.history(), context.history_index());
+            Some(Suggestion { text: rest.filter(|text| !text.contains('\n'))?, is_code: true })
         })
     }
 }
