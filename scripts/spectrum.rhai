@@ -52,7 +52,7 @@ let filtered = data.bandpass(corners);
 let both = [data, filtered];
 plot([
     #{ data: both.map(middle_trace), title: "Middle trace", label: "amplitude" },
-    #{ data: both.map(|x| spectrum(x, #{ taper: 0.1 })), title: "Mean spectrum", label: "amplitude (dB)", scale: "db" },
+    #{ data: both.map(|x| spectrum(x, #{ taper_fraction: 0.1 })), title: "Mean spectrum", label: "amplitude (dB)", scale: "db" },
 ], picture, #{ columns: 1, legend: ["input", "filtered"], title: `Band-pass ${corners} Hz` });
 print(`wrote ${picture}`);
 

@@ -40,7 +40,7 @@ pub fn spectrum(runtime: &Runtime, data: &Data, taper: f64) -> Result<Array> {
     let sampling = data.sampling()?;
     sampling.interval()?;
     if !(0.0..=0.5).contains(&taper) {
-        bail!("`taper` must be from 0 to 0.5, not {taper}"; hint: "it is the part of the trace that is faded at each end");
+        bail!("`taper_fraction` must be from 0 to 0.5, not {taper}"; hint: "it is the part of the trace that is faded at each end");
     }
     let count = sampling.count;
     let fade = |k: usize| {

@@ -97,12 +97,16 @@ pub const TOPIC: Topic = Topic {
         Function {
             signature: "spectrum(data)",
             doc: "The mean amplitude spectrum of the live traces, on an axis of hertz. A sine of amplitude 1 gives 1.",
-            options: &[["taper", "0", "the part of a trace that is faded at each end; 0.5 is a Hann window"]],
+            options: &[[
+                "taper_fraction",
+                "0",
+                "the part of a trace that is faded at each end; 0.5 is a Hann window",
+            ]],
             example: "let s = spectrum(traces(3 * sin(2 * PI() * 25 * 0.004 * arange(250)), #{ dt: 0.004 }));
                 assert_close([s.coords(0)[argmax(s)], max(s)], [25, 3]);",
             body: |call| {
                 let (data, taper) =
-                    (call.next().data(call.runtime)?, call.options.get("taper", Argument::number)?);
+                    (call.next().data(call.runtime)?, call.options.get("taper_fraction", Argument::number)?);
                 spectrum(call.runtime, &data, taper.unwrap_or(0.0)).map(from_array)
             },
             ..Function::PLAIN

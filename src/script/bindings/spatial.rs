@@ -24,7 +24,7 @@ pub const TOPIC: Topic = Topic {
             doc: "Rejects the events of one gather or section whose apparent velocity is below `velocity`, \
                   such as ground roll. See [across traces](spatial.md).",
             options: &[
-                ["taper", "0.25", "events pass whole from `velocity * (1 + taper)` up"],
+                ["taper_fraction", "0.25", "events pass whole from `velocity * (1 + taper_fraction)` up"],
                 SPACING,
             ],
             example: r#"let late = arange(256) * 0.004 - 0.2 - arange(48).reshape([48, 1]) * 5 / 400;
@@ -32,7 +32,7 @@ pub const TOPIC: Topic = Topic {
                 assert(rms(slow.fk_filter(1500)) < 0.1 * rms(slow));"#,
             body: |call| {
                 let (data, velocity) = (call.next().data(call.runtime)?, call.next().number()?);
-                let taper = call.options.get("taper", Argument::number)?.unwrap_or(0.25);
+                let taper = call.options.get("taper_fraction", Argument::number)?.unwrap_or(0.25);
                 let spacing = call.options.get("spacing", Argument::number)?;
                 Fan { velocity, taper, spacing }.apply(call.runtime, &data).map(from_data)
             },

@@ -31,7 +31,7 @@ impl Fan {
                 hint: "events slower than it are rejected, whichever way they dip");
         }
         if !(0.0..=100.0).contains(&taper) {
-            bail!("`taper` must be from 0 to 100, not {taper}"; hint: "it is a fraction of the velocity, such as 0.25");
+            bail!("`taper_fraction` must be from 0 to 100, not {taper}"; hint: "it is a fraction of the velocity, such as 0.25");
         }
         check_across(data)?;
         if data.leading_shape().last() == Some(&1) {

@@ -70,7 +70,7 @@ assert(all(isfinite(ricker(20, #{ dt: 0.001 }).deconvolve(0.06, #{ prewhitening:
 // --- a spectrum leaves out dead traces, and a taper keeps a tone's amplitude
 let tone = sin(2 * PI() * 25 * 0.004 * arange(250));
 let t = traces(tone * [[1], [3], [100]], #{ dt: 0.004, headers: #{ trid: [1, 1, 2] } });
-for s in [spectrum(t), spectrum(t, #{ taper: 0.5 })] {
+for s in [spectrum(t), spectrum(t, #{ taper_fraction: 0.5 })] {
     assert_close(s[25], 2);
     assert(s.axes[0].unit == "Hz" && s.axes[0].step == 1);
 }
@@ -158,3 +158,8 @@ traces(zeros(100), #{ dt: 0.004 }).frequency_filter(|f| 1 / f);
 traces(zeros(100), #{ dt: 1e-10 }).time_gain(6);
 // error: which samples cannot hold
 // hint: `reference`
+
+// --- a taper in seconds, as for a mute, is not taken for a fraction
+traces(ones(100), #{ dt: 0.004 }).spectrum(#{ taper: 0.1 });
+// error: unknown option `taper`
+// hint: taper_fraction
