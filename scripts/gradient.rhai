@@ -14,8 +14,8 @@ let snapshots = div(1400, every);
 let steps = snapshots * every;
 let receivers = stack([full([77], 1450), linspace(25, 975, 77)], #{ axis: 1 });
 
-let guess = model([121, 81], cell, 2000).paint_layer(0, 2000, #{ gradient: 0.4 });
-let lens = gaussian_filter(model(guess.shape, cell, 0).paint_disc([750, 500], 130, 1), 2);
+let guess = model([121, 81], cell, 2000).paint_layer(0, 2000, #{ gradient: 0.4, samples: "points" });
+let lens = gaussian_filter(model(guess.shape, cell, 0).paint_disc([750, 500], 130, 1, #{ samples: "points" }), 2);
 let shot = |v| acoustic(v, #{ dt: dt }).add_source([50, 500], ricker(frequency)).add_receivers(receivers);
 let record = |v| shot.call(v).fdtd_step(steps + 1).record().data;
 let observed = record.call(guess - 100 * lens);

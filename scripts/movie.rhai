@@ -11,9 +11,9 @@ let ghosts    = param("ghosts", false, "Whether the sea's surface reflects");
 for path in [movie, picture, output].filter(|path| path != "") { assert_writable(path); }
 
 let velocity = model([301, 161], 10, 1500)
-    .paint_layer(250, 1900, #{ gradient: 0.5 })
-    .paint_layer(linspace(700, 950, 301), 2700, #{ gradient: 0.5, smooth: true })
-    .paint_disc([1900, 1300], 550, 4200, #{ smooth: true });
+    .paint_layer(250, 1900, #{ gradient: 0.5, samples: "points", smooth: true })
+    .paint_layer(linspace(700, 950, 301), 2700, #{ gradient: 0.5, samples: "points", smooth: true })
+    .paint_disc([1900, 1300], 550, 4200, #{ samples: "points", smooth: true });
 
 let sim = acoustic(velocity, #{ free_surface: ghosts });
 sim.add_source([x, 20], ricker(frequency));

@@ -18,7 +18,8 @@ fn faulted_layers() {
     let sides = [0, 90].map(|throw_down| {
         let side = earth;
         for layer in [[280, 1900], [430, 2300], [560, 2100], [720, 2800], [920, 3300]] {
-            side = side.paint_layer(layer[0] + throw_down + 60 * sin(x / 300), layer[1], #{ smooth: true });
+            let top = layer[0] + throw_down + 60 * sin(x / 300);
+            side = side.paint_layer(top, layer[1], #{ samples: "points", smooth: true });
         }
         side
     });

@@ -32,7 +32,8 @@ pub const TOPIC: Topic = Topic {
     functions: &[Function {
         signature: "acoustic(velocity)",
         doc: "A simulation of pressure waves in a model `[x, z]` or `[x, y, z]`, whose last axis is depth. It solves \
-              `p_tt / v^2 - lap p = s(t) delta(x)`.",
+              `p_tt / v^2 - lap p = s(t) delta(x)`. Its samples are points, so paint its [model](models.md) with \
+              `samples: \"points\"`, or the shapes lie half a cell early.",
         options: with_acoustic![],
         example: r#"let sim = acoustic(full([31, 21, 21], 2000), #{ spacing: 10, pml: 8 });
                 let t = sim.add_source([50, 100, 100], ricker(20)).add_receivers([250, 100, 100]).run(0.2).record();
