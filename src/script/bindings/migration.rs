@@ -3,6 +3,7 @@
 use rhai::Dynamic;
 
 use super::synthetic::{shape, spacing};
+use super::velocity::stretch_limit;
 use crate::error::{Error, Result, bail};
 use crate::script::arguments::{Argument, Options};
 use crate::script::catalogue::{Call, Function, Topic};
@@ -38,7 +39,7 @@ pub const TOPIC: Topic = Topic {
             [
                 "stretch_mute",
                 "none",
-                "drops contributions that their offset stretches by more than this fraction; `false` for no mute",
+                "drops contributions that their offset stretches by more than this fraction; `true` is 0.5, and `false` no mute",
             ],
             [
                 "traveltime",
@@ -100,11 +101,7 @@ fn migration_options(given: &mut Options) -> Result<migrate::Options> {
         max_dip: given.get("max_dip", Argument::number)?.unwrap_or(max_dip),
         antialias: given.get("antialias", Argument::switch)?.unwrap_or(defaults.antialias),
         offsets: given.get("offsets", |edges| edges.each(Argument::number))?,
-        stretch_mute: given
-            .get("stretch_mute", Ok)?
-            .filter(|it| it.value.as_bool() != Ok(false))
-            .map(Argument::number)
-            .transpose()?,
+        stretch_mute: given.get("stretch_mute", stretch_limit)?.flatten(),
     })
 }
 

@@ -12,7 +12,7 @@ use crate::seismic::velocity::{self, Dix};
 const STRETCH_MUTE: OptionDoc = [
     "stretch_mute",
     "0.5",
-    "mutes where the offset stretches a wavelet by more than this fraction; `false` for no mute",
+    "mutes where the offset stretches a wavelet by more than this fraction; `true` is 0.5, and `false` no mute",
 ];
 
 const RANGE: OptionDoc = [
@@ -106,11 +106,16 @@ pub const TOPIC: Topic = Topic {
     ],
 };
 
+/// The fraction that a `stretch_mute` allows, unless it allows any.
+pub fn stretch_limit(value: Argument) -> Result<Option<f64>> {
+    match value.value.as_bool() {
+        Ok(is_on) => Ok(is_on.then_some(StretchMute::USUAL.0.into())),
+        Err(_) => Ok(Some(value.number()?).filter(|&fraction| fraction != f64::INFINITY)),
+    }
+}
+
 fn stretch_mute(options: &mut Options) -> Result<StretchMute> {
-    let mute = |value: Argument| match value.value.as_bool() {
-        Ok(is_on) => Ok(if is_on { StretchMute::USUAL } else { StretchMute::NONE }),
-        Err(_) => StretchMute::new(value.number()?),
-    };
+    let mute = |value| stretch_limit(value)?.map_or(Ok(StretchMute::NONE), StretchMute::new);
     Ok(options.get("stretch_mute", mute)?.unwrap_or(StretchMute::USUAL))
 }
 
