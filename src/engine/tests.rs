@@ -42,6 +42,18 @@ fn arrays_of_any_layout_go_in_and_come_out_on_every_device() {
 }
 
 #[test]
+fn slices_carry_more_samples_than_a_list_may_hold() {
+    let mut engine = engine();
+    engine.set("lent", &[1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0][..]).unwrap();
+    let turned: Box<[f32]> = engine.eval("lent.reshape([2, 3]).transpose().flatten()").unwrap();
+    assert_eq!(*turned, [1.0, 4.0, 2.0, 5.0, 3.0, 6.0]);
+    assert!(refusal(engine.eval::<Box<[f32]>>("lent.reshape([2, 3])")).contains("with 1 axis"));
+    engine.set("given", vec![true; 5_000_000].into_boxed_slice()).unwrap();
+    assert_eq!(engine.eval::<Vec<usize>>("given.shape").unwrap(), [5_000_000]);
+    assert_eq!(engine.get::<Box<[bool]>>("given").unwrap().len(), 5_000_000);
+}
+
+#[test]
 fn a_conversion_that_would_lose_something_is_an_error() {
     let mut engine = engine();
     assert_eq!(engine.eval::<Array1<f64>>("[0.1, 2]").unwrap(), array![0.1, 2.0]);

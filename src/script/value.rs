@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ndarray::{ArrayBase, Data, Dimension, OwnedRepr, ViewRepr};
+use ndarray::{Array1, ArrayBase, Data, Dimension, OwnedRepr, ViewRepr};
 use num_complex::{Complex32, Complex64};
 use rhai::{Dynamic, Map, Module};
 
@@ -33,6 +33,7 @@ pub struct Value(pub(super) Dynamic);
 /// | `i32`, `i64`, `usize` | an integer |
 /// | `f32`, `f64` | a float |
 /// | an ndarray `Array` or `ArrayView` of `f32`, `f64`, `i64`, `bool`, `Complex32` or `Complex64` | an array |
+/// | `Box<[T]>` or `&[T]` of those types | an array with one axis |
 /// | `Vec<T>`, `BTreeMap<String, T>` | a list, a map |
 /// | `Option<T>` | `T` or `()` |
 /// | [`Value`] | anything |
@@ -279,6 +280,24 @@ impl<T: sealed::Element, D: Dimension> sealed::FromValue for ArrayBase<OwnedRepr
         // The values are copied only if a variable still shares them.
         drop((array, value));
         Ok(values.into_owned().into_dimensionality().expect("its axes were counted"))
+    }
+}
+
+impl<T: sealed::Element> sealed::IntoValue for Box<[T]> {
+    fn into_value(self, _: Token) -> Dynamic {
+        Array1::from_vec(self.into_vec()).into_value(Token)
+    }
+}
+
+impl<T: sealed::Element> sealed::IntoValue for &[T] {
+    fn into_value(self, _: Token) -> Dynamic {
+        Array1::from_vec(self.to_vec()).into_value(Token)
+    }
+}
+
+impl<T: sealed::Element> sealed::FromValue for Box<[T]> {
+    fn from_value(value: Argument, runtime: &Runtime) -> Result<Self> {
+        Ok(Array1::<T>::from_value(value, runtime)?.to_vec().into())
     }
 }
 
