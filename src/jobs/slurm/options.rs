@@ -1,6 +1,6 @@
 //! The user's options for sbatch, some of which would undo ours.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use crate::error::{Error, Result};
 use crate::jobs::printable;
@@ -25,6 +25,25 @@ const KNOWN: [(&str, Option<char>, bool); 15] = [
 ];
 /// Letters that take no value, so that another may follow in the same word.
 const SWITCHES: [char; 4] = ['H', 'O', 's', 'v'];
+/// Long options whose value, if they have any, must follow an `=`.
+const LONG_SWITCHES: [&str; 16] = [
+    "contiguous",
+    "exclusive",
+    "get-user-env",
+    "hold",
+    "ignore-pbs",
+    "nice",
+    "no-kill",
+    "no-requeue",
+    "overcommit",
+    "oversubscribe",
+    "propagate",
+    "reboot",
+    "requeue",
+    "spread-job",
+    "use-min-nodes",
+    "verbose",
+];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Options {
@@ -44,20 +63,29 @@ pub struct Options {
 
 impl Options {
     pub fn read(words: &[OsString]) -> Result<Self> {
-        let (mut options, mut words) = (Self::default(), words.iter());
-        let mut value_may_follow = false;
+        let (mut options, mut words) = (Self::default(), words.iter().peekable());
         while let Some(word) = words.next() {
             let text = word.to_string_lossy();
             if text == ":" || text == "--" {
                 return Err(refusal(&text, "each task is one job of one process", "leave it out"));
             }
-            if !std::mem::replace(&mut value_may_follow, false) && !text.starts_with('-') {
-                let hint = "put a value with spaces in quotes, and the script's parameters before the `--`";
+            if !is_option(word) {
+                let hint = "write a value as --name=VALUE, in quotes if it has spaces, and the script's parameters before the `--`";
                 return Err(refusal(&text, "it is no option, and would be taken for the job's script", hint));
             }
             let Some((switches, name, takes_value, rest)) = known(&text) else {
-                options.common.push(word.clone());
-                value_may_follow = lacks_value(&text);
+                // Joined to its option, a value cannot be taken for the script, even after a switch that we do not know.
+                let mut whole = word.clone();
+                if let Some(joint) = joint(&text)
+                    && let Some(value) = words.next_if(|next| !is_option(next) && *next != ":")
+                {
+                    if value.is_empty() && joint.is_empty() {
+                        return Err(refusal(&text, "its value is empty", "leave it out"));
+                    }
+                    whole.push(joint);
+                    whole.push(value);
+                }
+                options.common.push(whole);
                 continue;
             };
             options.common.extend(switches.chars().map(|letter| format!("-{letter}").into()));
@@ -140,13 +168,19 @@ fn known(word: &str) -> Option<(&str, &'static str, bool, &str)> {
     Some((&letters[..letters.len() - rest.len()], name, takes_value, &rest[1..]))
 }
 
-/// Whether a word is an option with no value joined to it.
-fn lacks_value(word: &str) -> bool {
-    match word.strip_prefix('-') {
-        Some(long) if long.starts_with('-') => !long.contains('='),
-        Some(letters) => letters.trim_start_matches(SWITCHES).len() == 1,
-        None => false,
+fn is_option(word: &OsStr) -> bool {
+    matches!(word.as_encoded_bytes(), [b'-', _, ..])
+}
+
+/// What joins an option to its value, if the next word may be that.
+fn joint(option: &str) -> Option<&'static str> {
+    if let Some(start) = option.strip_prefix("--") {
+        let is_switch = LONG_SWITCHES.iter().any(|name| name.starts_with(start));
+        return (!is_switch && !start.contains('=')).then_some("=");
     }
+    // -k is --no-kill.
+    let letter = option.strip_prefix('-')?.trim_start_matches(SWITCHES);
+    (letter.len() == 1 && letter != "k").then_some("")
 }
 
 fn refusal(option: &str, cause: &str, hint: &str) -> Error {
@@ -165,7 +199,7 @@ mod tests {
     fn options_are_known_in_each_of_sbatchs_spellings() {
         let line = "-p gpu --dep afterok:3 -Ha%2 --wait-all-nodes=1 -W --parsable -Q -M east --out=x.log --export=NONE";
         let expected = Options {
-            common: words("-p gpu -H --wait-all-nodes=1 --export=NONE"),
+            common: words("-pgpu -H --wait-all-nodes=1 --export=NONE"),
             first: words("--dependency=afterok:3"),
             limit: Some(2),
             clusters: Some("east".into()),
@@ -177,6 +211,22 @@ mod tests {
     }
 
     #[test]
+    fn no_word_reaches_sbatch_that_it_could_take_for_the_script() {
+        for switch in ["--exclusive", "--excl", "--hold", "--nice", "--no-requeue", "-k", "-Hk"] {
+            let error = Options::read(&words(&format!("{switch} x.sh"))).unwrap_err();
+            assert!(error.message.contains("`x.sh`"), "{switch}");
+        }
+        for line in ["-", "--hold -", "--time :", "-J "] {
+            assert!(Options::read(&words(line)).is_err(), "{line}");
+        }
+        let options = Options::read(&words("--time 5 -Hp gpu --exclude a --novel x.sh -J -c 2 --exclusive"));
+        assert_eq!(
+            options.unwrap().common,
+            words("--time=5 -Hpgpu --exclude=a --novel=x.sh -J -c2 --exclusive")
+        );
+    }
+
+    #[test]
     fn options_that_would_break_the_job_are_refused() {
         for line in ["-D /tmp", "--test-only", "--wrap=true", "-n1 : -n2", "--array=%x", "--output", "-Wa3"] {
             assert!(Options::read(&words(line)).is_err(), "{line}");
@@ -184,7 +234,6 @@ mod tests {
         for line in ["job.sh", "--time=5 job.sh", "--time 5 job.sh", "-t5 job.sh", "-H job.sh", "-W job.sh"] {
             assert!(Options::read(&words(line)).unwrap_err().message.contains("`job.sh`"), "{line}");
         }
-        assert!(Options::read(&words("--time 5 -Hp gpu -c 2 --exclusive")).is_ok());
         let range = |line| Options::read(&words(line)).unwrap().check_range(4).is_ok();
         assert_eq!(["--array=1-4%2", "-a %2", "--array=0-3", "-a2"].map(range), [true, true, false, false]);
     }
