@@ -183,3 +183,14 @@ for moved in [|mute| line.migrate(2000, #{ stretch_mute: mute }), |mute| line.nm
     assert_close(moved.call(INF()), moved.call(false));
     assert(max(abs(moved.call(true) - moved.call(false))) > 0.1);
 }
+
+// --- uneven stations on a crooked road give bins of half their spacing, whatever the fold
+let station = arange(400).astype("float64");
+let heading = 0.5 * sin(station / 50);
+let x = cumsum(10.2 * cos(heading)) + 3 * sin(station**2);
+let y = cumsum(10.2 * sin(heading));
+let shot = repeat(arange(30, 370), 61);
+let group = shot + tile(arange(-30, 31), 340);
+let headers = #{ sx: take(x, shot), sy: take(y, shot), gx: take(x, group), gy: take(y, group) };
+let image = traces(ones([shot.len(), 4]), #{ dt: 0.004, headers: headers }).migrate(2000, #{ aperture: 10 });
+assert_close(median(hypot(diff(image["cdpx"]), diff(image["cdpy"]))), 5.1, 0.05);

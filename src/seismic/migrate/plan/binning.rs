@@ -10,7 +10,7 @@ use super::numbering::Counter;
 use super::path::Path;
 use super::periodicity;
 use super::plane::{Extent, Point, box_direction, cross, dot, length, nearest_to_x, unit};
-use super::positions::Positions;
+use super::positions::{GatherStep, Positions};
 use super::statistics::{quantile, range, range_of};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
@@ -56,10 +56,11 @@ pub fn of_area(positions: &Positions) -> Option<Binning> {
 }
 
 /// A line's regular bins, if it has any. Its midpoints are distances along `path`.
-pub fn of_line(positions: &Positions, path: &Path, gather_step: Option<f64>) -> Option<Binning> {
+pub fn of_line(positions: &Positions, path: &Path, gather_step: Option<GatherStep>) -> Option<Binning> {
     // Unrelated shot and group steps nearly always have some tiny step almost in common.
+    let even = gather_step.filter(|step| step.is_even);
     let is_real =
-        |found: &Binning| gather_step.is_none_or(|step| length(found.lattice.steps[0]) > 0.3 * step);
+        |found: &Binning| even.is_none_or(|step| length(found.lattice.steps[0]) > 0.3 * step.length);
     numbered_line(positions, path).or_else(|| periodic(positions, 1).filter(is_real))
 }
 
@@ -145,7 +146,7 @@ pub fn scattered(
     positions: &Positions,
     bin: Option<[f64; 2]>,
     rank: usize,
-    gather_step: Option<f64>,
+    gather_step: Option<GatherStep>,
 ) -> Result<Binning> {
     let points = &positions.midpoints;
     let axis = if rank == 1 { Point::ONE } else { box_direction(points) };
@@ -156,7 +157,12 @@ pub fn scattered(
     aligned.iter_mut().for_each(|point| *point = if size.re >= size.im { point.re } else { point.im }.into());
     let regular = is_file.then(|| periodicity::find(&aligned, 1, positions.offset_range()[1])).flatten();
     let regular = regular.map(|lattice| length(lattice.steps[0]));
-    let natural = regular.or(gather_step).unwrap_or_else(|| step_by_density(positions, size));
+    let natural = regular.unwrap_or_else(|| match gather_step {
+        Some(step) if step.is_even => step.length,
+        // However high the fold, bins finer than a gather's own midpoints resolve nothing more.
+        Some(step) => step.length.max(step_by_density(positions, size)),
+        None => step_by_density(positions, size),
+    });
     let bin = bin.or(regular.map(|step| [step; 2])).unwrap_or_else(|| {
         let step = rounded(natural, 3);
         runtime.warn(format!(

@@ -54,6 +54,14 @@ fn is_set(points: &[Point]) -> bool {
     points.iter().any(|&point| point != Point::ZERO)
 }
 
+/// The usual distance along a line between the midpoints of one shot or one receiver.
+#[derive(Clone, Copy)]
+pub struct GatherStep {
+    pub length: f64,
+    /// Whether most steps are near it.
+    pub is_even: bool,
+}
+
 impl Positions {
     /// `sample_length` is how far the slowest wave travels in one sample.
     pub fn new(
@@ -215,10 +223,10 @@ impl Positions {
 
     /// Moves midpoints onto the line, as distances along it, and turns arms along it at their full length.
     /// Gives the usual step between midpoints in the gathers of one shot or one receiver, if they have one.
-    pub fn project_onto(&mut self, line: &Path) -> Option<f64> {
+    pub fn project_onto(&mut self, line: &Path) -> Option<GatherStep> {
         let along: Vec<f64> = self.midpoints.par_iter().map(|&point| line.project(point).along).collect();
-        let step =
-            [-1.0, 1.0].into_iter().filter_map(|end| self.step_in_gathers(end, &along)).reduce(f64::min);
+        let steps = [-1.0, 1.0].into_iter().filter_map(|end| self.step_in_gathers(end, &along));
+        let step = steps.min_by(|a, b| b.is_even.cmp(&a.is_even).then(a.length.total_cmp(&b.length)));
         self.arms.par_iter_mut().zip(&along).for_each(|(arm, &along)| {
             *arm = arm.norm().copysign(dot(widen(*arm), line.direction(along)) as f32).into();
         });
@@ -227,7 +235,7 @@ impl Positions {
     }
 
     /// `end` is -1 for the gathers of shots and 1 for those of receivers.
-    fn step_in_gathers(&self, end: f64, along: &[f64]) -> Option<f64> {
+    fn step_in_gathers(&self, end: f64, along: &[f64]) -> Option<GatherStep> {
         let [first, last] = range_of(along, |&along| along);
         let quantum = 1e-4 * self.offset_range()[1] + 1e-8 * (last - first);
         let station = |((midpoint, arm), &along): ((&Point, &Complex32), &f64)| {
@@ -246,7 +254,8 @@ impl Positions {
         let [short, usual, long] = [0.25, 0.5, 0.75].map(|fraction| quantile(&mut steps, fraction));
         // Gathers that lie closer together than their own traces set the step themselves.
         let between = (last - first) / traces.chunk_by(|a, b| a.0 == b.0).count() as f64 / 2.0;
-        (long - short < 0.3 * usual).then_some(if between < usual / 2.0 { between } else { usual })
+        let length = if between < usual / 2.0 { between } else { usual };
+        Some(GatherStep { length, is_even: long - short < 0.3 * usual })
     }
 
     /// A stray that holds data would stretch an inferred grid absurdly; a given grid can do without it.
