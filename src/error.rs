@@ -110,9 +110,9 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// What `name` stands for among `choices`, each of which is a `what`.
+/// What `name` stands for among `choices`, each of which is a `what`. Case does not matter.
 pub fn one_of<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
-    let found = choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1);
+    let found = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(name)).map(|choice| choice.1);
     found.ok_or_else(|| Error::unknown(what, name, choices.iter().map(|choice| choice.0)))
 }
 

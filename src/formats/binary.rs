@@ -8,9 +8,8 @@ use ndarray::{ArrayD, IxDyn, ShapeBuilder};
 use num_complex::{Complex32, Complex64};
 
 use super::Data;
-use super::options::choose;
 use crate::array::{Array, DType, Element, elements};
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result, bail, one_of};
 use crate::runtime::Runtime;
 use crate::runtime::files::SharedFile;
 use crate::runtime::units::bytes;
@@ -55,7 +54,7 @@ impl FromStr for Word {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        choose("dtype", name, &Self::NAMES)
+        one_of("dtype", name, &Self::NAMES)
     }
 }
 

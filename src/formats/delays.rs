@@ -1,6 +1,7 @@
 //! One time axis for traces that start or end at different times.
 
 use crate::error::{Result, bail};
+use crate::runtime::span::span;
 use crate::runtime::units::rounded;
 use crate::traces::Sampling;
 
@@ -12,8 +13,7 @@ pub const MOST_SAMPLES: usize = 1 << 24;
 
 /// The shortest axis that covers all the others, which share an interval. `align` accepts implausible delays.
 pub fn common_axis(axes: &[Sampling], align: bool) -> Result<Sampling> {
-    let earliest = axes.iter().map(|axis| axis.t0).fold(f64::INFINITY, f64::min);
-    let latest = axes.iter().map(|axis| axis.t0).fold(f64::NEG_INFINITY, f64::max);
+    let [earliest, latest] = span(axes.iter().map(|axis| axis.t0));
     let longest = axes.iter().map(|axis| axis.count).max().unwrap_or(0);
     if earliest == latest {
         return Ok(Sampling { count: longest, ..axes[0].clone() });

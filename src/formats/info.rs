@@ -6,6 +6,7 @@ use super::{Format, ReadOptions, array_reader, msh, rsf, segy};
 use crate::array::{Array, Axis, DType};
 use crate::error::Result;
 use crate::runtime::Runtime;
+use crate::runtime::span::span;
 use crate::runtime::units::{bytes, rounded};
 
 /// What a file holds, in words: layout, axes, header ranges and anything odd.
@@ -57,14 +58,9 @@ fn describe_array(runtime: &Runtime, array: &Array, kind: &str) -> Result<Vec<St
 
 /// The least and the greatest finite value, and how many are not finite.
 pub fn value_range(values: impl Iterator<Item = f64>) -> String {
-    let (mut least, mut greatest, mut others) = (f64::INFINITY, f64::NEG_INFINITY, 0_u64);
-    for value in values {
-        if value.is_finite() {
-            (least, greatest) = (least.min(value), greatest.max(value));
-        } else {
-            others += 1;
-        }
-    }
+    let mut others = 0_u64;
+    let counted = values.inspect(|value| others += u64::from(!value.is_finite()));
+    let [least, greatest] = span(counted.filter(|value| value.is_finite()));
     let range = if least > greatest {
         "none finite".into()
     } else {

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::binary::Word;
 use super::segy::SampleFormat;
 use super::text::{Column, Decimal, Delimiter};
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result, bail, one_of};
 use crate::traces::fields::{Encoding, FIELDS, Field, Quantity};
 use crate::traces::header::{ByteOrder, HEADER_BYTES};
 
@@ -180,7 +180,7 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        choose("format", name, &Self::NAMES)
+        one_of("format", name, &Self::NAMES)
     }
 }
 
@@ -188,15 +188,8 @@ impl FromStr for ByteOrder {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        choose("byte order", name, &[("big", Self::Big), ("little", Self::Little)])
+        one_of("byte order", name, &[("big", Self::Big), ("little", Self::Little)])
     }
-}
-
-pub(super) fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
-    let found = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(name));
-    found
-        .map(|choice| choice.1)
-        .ok_or_else(|| Error::unknown(what, name, choices.iter().map(|choice| choice.0)))
 }
 
 /// A column to read from bytes of the user's choice.
@@ -211,7 +204,7 @@ impl HeaderPlace {
     pub fn new(name: &str, byte: i64, encoding: Option<&str>) -> Result<Self> {
         let standard = Field::named(name);
         let encoding = match (encoding, standard) {
-            (Some(encoding), _) => choose("header type", encoding, &Encoding::NAMES)?,
+            (Some(encoding), _) => one_of("header type", encoding, &Encoding::NAMES)?,
             (None, Some(standard)) => standard.encoding,
             (None, None) => {
                 let error = Error::unknown("header", name, FIELDS.iter().map(|f| f.name));

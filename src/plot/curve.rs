@@ -181,8 +181,7 @@ fn shared_axis<'a>(sections: &'a [Section<'_>]) -> Result<&'a Axis> {
 
 /// The least and the greatest of the finite values.
 pub fn span(values: impl Iterator<Item = f64>) -> [f64; 2] {
-    let finite = values.filter(|value| value.is_finite());
-    finite.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
+    crate::runtime::span::span(values.filter(|value| value.is_finite()))
 }
 
 fn widened(ends: [f64; 2], margin: f64) -> [f64; 2] {

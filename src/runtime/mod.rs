@@ -17,6 +17,7 @@ mod report;
 mod sandbox;
 pub mod screen;
 pub mod simd;
+pub mod span;
 pub mod units;
 
 use std::collections::HashSet;

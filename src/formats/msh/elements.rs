@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::error::{Result, bail};
+use crate::runtime::span::span;
 use crate::runtime::units::rounded;
 use crate::waves::mesh::{Edge, Group, Mesh, Parts, Point, centre, distance, edge, signed_area};
 
@@ -155,10 +156,7 @@ impl Gathered {
                 hint: "mesh it with gmsh -2; once there is a physical group, Gmsh saves only surfaces that are in one");
         }
         let range = |value: &dyn Fn(usize) -> f64| {
-            let values = self.parts.triangles.as_flattened().iter().map(|&node| value(node as usize));
-            values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| {
-                [low.min(value), high.max(value)]
-            })
+            span(self.parts.triangles.as_flattened().iter().map(|&node| value(node as usize)))
         };
         let [x, y] = [0, 1].map(|axis| range(&|node| self.parts.nodes[node][axis]));
         let [low, high] = range(&|node| self.heights[node]);

@@ -2,8 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::error::{Error, Result};
-use crate::formats::options::choose;
+use crate::error::{Error, Result, one_of};
 use crate::seismic::velocity::seconds_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +87,7 @@ impl FromStr for SpeedUnit {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        choose("velocity unit", name, &SPEEDS)
+        one_of("velocity unit", name, &SPEEDS)
     }
 }
 

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Error, Result};
-use crate::formats::options::choose;
+use crate::error::{Error, Result, one_of};
 use crate::traces::header::{ByteOrder, from_ibm};
 
 /// Each has its code in the binary header.
@@ -121,7 +120,7 @@ impl FromStr for SampleFormat {
 
     /// A name such as "ibm" or "int16", or a code.
     fn from_str(name: &str) -> Result<Self> {
-        name.parse().map_or_else(|_| choose("sample format", name, &Self::NAMES), Self::from_code)
+        name.parse().map_or_else(|_| one_of("sample format", name, &Self::NAMES), Self::from_code)
     }
 }
 

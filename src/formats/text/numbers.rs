@@ -3,8 +3,7 @@
 use std::str::FromStr;
 
 use super::Delimiter;
-use crate::error::{Error, Result, bail};
-use crate::formats::options::choose;
+use crate::error::{Error, Result, bail, one_of};
 use crate::formats::quoting::quoted;
 
 /// Marks between thousands that mean nothing else. A plain space may also stand between two numbers.
@@ -24,7 +23,7 @@ impl FromStr for Decimal {
     type Err = Error;
 
     fn from_str(mark: &str) -> Result<Self> {
-        choose("decimal mark", mark, &[(".", Self::Point), (",", Self::Comma)])
+        one_of("decimal mark", mark, &[(".", Self::Point), (",", Self::Comma)])
     }
 }
 

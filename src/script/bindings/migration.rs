@@ -4,7 +4,7 @@ use rhai::Dynamic;
 
 use super::synthetic::{shape, spacing};
 use super::velocity::stretch_limit;
-use crate::error::{Error, Result, bail};
+use crate::error::{Result, bail, one_of};
 use crate::script::arguments::{Argument, Options};
 use crate::script::catalogue::{Call, Function, Topic};
 use crate::seismic::migrate::{self, Grid, Method, Operator};
@@ -80,7 +80,8 @@ fn migrate(call: &mut Call) -> Result<Dynamic> {
 
 fn migration_options(given: &mut Options) -> Result<migrate::Options> {
     let methods = Method::ALL.map(|method| (method.name(), method));
-    let method = given.get("method", |name| one_of("method", name, &methods))?.unwrap_or(Method::Kirchhoff);
+    let method =
+        given.get("method", |name| one_of("method", &name.text()?, &methods))?.unwrap_or(Method::Kirchhoff);
     for (option, instead) in KIRCHHOFF_ONLY {
         if method != Method::Kirchhoff && given.has(option) {
             bail!("`{option}` is only for `method` \"kirchhoff\", not \"{}\"", method.name();
@@ -93,25 +94,18 @@ fn migration_options(given: &mut Options) -> Result<migrate::Options> {
     let max_dip = if method == Method::Kirchhoff { defaults.max_dip } else { 90.0 };
     Ok(migrate::Options {
         method,
-        curved: given.get("traveltime", |name| one_of("traveltime", name, &rays))?.unwrap_or(defaults.curved),
+        curved: given
+            .get("traveltime", |name| one_of("traveltime", &name.text()?, &rays))?
+            .unwrap_or(defaults.curved),
         grid: given.get("grid", grid)?,
         bin: given.get("bin", spacing)?,
-        operator: given.get("operator", |name| one_of("operator", name, &operators))?,
+        operator: given.get("operator", |name| one_of("operator", &name.text()?, &operators))?,
         aperture: given.get("aperture", Argument::number)?,
         max_dip: given.get("max_dip", Argument::number)?.unwrap_or(max_dip),
         antialias: given.get("antialias", Argument::switch)?.unwrap_or(defaults.antialias),
         offsets: given.get("offsets", |edges| edges.each(Argument::number))?,
         stretch_mute: given.get("stretch_mute", stretch_limit)?.flatten(),
     })
-}
-
-fn one_of<T: Copy>(what: &str, name: Argument, choices: &[(&str, T)]) -> Result<T> {
-    let name = name.text()?;
-    let found = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(&name));
-    let names = choices.iter().map(|choice| format!("\"{}\"", choice.0)).collect::<Vec<_>>().join(" or ");
-    found
-        .map(|choice| choice.1)
-        .ok_or_else(|| Error::new(format!("`{what}` must be {names}, not \"{name}\"")))
 }
 
 fn grid(value: Argument) -> Result<Grid> {

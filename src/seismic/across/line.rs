@@ -5,8 +5,8 @@ use num_complex::Complex64 as Point;
 use crate::array::Array;
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::span::span;
 use crate::runtime::units::{metres_in, rounded};
-use crate::seismic::velocity::span;
 use crate::traces::fields::FULL_TURNS;
 use crate::traces::{Bins, Traces, counts_only};
 

@@ -4,8 +4,9 @@ use super::FEWEST_TRACES;
 use crate::array::{Array, Axis, blank};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::span::span;
 use crate::seismic::moveout::{offsets, spreads};
-use crate::seismic::velocity::{distinct, length_unit, span, time_sampling};
+use crate::seismic::velocity::{distinct, length_unit, time_sampling};
 use crate::traces::{Data, Sampling, TraceOptions, Traces};
 
 /// Traces that the dominant period is measured on.

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::locator::{Blend, Locator, Place, distinct};
-use super::{Keys, Pick, Picks, Velocity, span, time_indices};
+use super::{Keys, Pick, Picks, Velocity, time_indices};
 use crate::array::{Array, Axis};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::span::span;
 use crate::runtime::units::{metres_in, rounded};
 use crate::seismic::arithmetic::plain;
 use crate::traces::{Data, Sampling, TraceOptions, Traces};

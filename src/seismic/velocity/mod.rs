@@ -13,6 +13,7 @@ pub use picks::{Function, Keys, Pick, Picks};
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::span::span;
 use crate::runtime::units::rounded;
 use crate::traces::{Sampling, Traces};
 
@@ -49,12 +50,6 @@ impl Velocity {
 
 fn is_speed(value: f64) -> bool {
     value.is_finite() && value > 0.0
-}
-
-/// The least and the greatest.
-pub fn span(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
-    let none = [f64::INFINITY, f64::NEG_INFINITY];
-    values.into_iter().fold(none, |[low, high], value| [low.min(value), high.max(value)])
 }
 
 fn range_of_array(array: &Array) -> Result<[f64; 2]> {

@@ -4,10 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::locator::{Locator, Place, neighbours};
-use super::{check_units, is_speed, span};
+use super::{check_units, is_speed};
 use crate::array::Array;
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::span::span;
 use crate::runtime::units::{FOOT, counted, rounded};
 use crate::traces::Sampling;
 

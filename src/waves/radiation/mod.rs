@@ -8,6 +8,7 @@ mod plane_wave;
 use std::f64::consts::{PI, TAU};
 
 use super::mesh::Point;
+use crate::runtime::span::span;
 pub use far_field::far_field;
 pub use plane_wave::{PlaneWave, add_plane_wave, warn_of_outer_receivers};
 
@@ -73,8 +74,8 @@ impl Front {
 impl Ring<'_> {
     fn centre(&self) -> Point {
         [0, 1].map(|axis| {
-            let places = || self.links.iter().map(|link| link.outside.position[axis]);
-            0.5 * (places().fold(f64::MAX, f64::min) + places().fold(f64::MIN, f64::max))
+            let [low, high] = span(self.links.iter().map(|link| link.outside.position[axis]));
+            0.5 * (low + high)
         })
     }
 

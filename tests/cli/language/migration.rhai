@@ -194,3 +194,10 @@ let group = shot + tile(arange(-30, 31), 340);
 let headers = #{ sx: take(x, shot), sy: take(y, shot), gx: take(x, group), gy: take(y, group) };
 let image = traces(ones([shot.len(), 4]), #{ dt: 0.004, headers: headers }).migrate(2000, #{ aperture: 10 });
 assert_close(median(hypot(diff(image["cdpx"]), diff(image["cdpy"]))), 5.1, 0.05);
+
+// --- a choice may be written in any case, and a wrong one gets the others
+let stacked = synthetic_survey(#{ shape: 9, fold: 1, max_offset: 0, samples: 20 });
+assert_close(convolve([1, 2], [1], #{ mode: "Same" }), [1, 2]);
+stacked.migrate(2000, #{ operator: "2D" }).migrate(2000, #{ traveltime: "bent" });
+// error: unknown traveltime `bent`
+// hint: choose from straight, curved

@@ -11,9 +11,10 @@ use super::path::Path;
 use super::periodicity;
 use super::plane::{Extent, Point, box_direction, cross, dot, length, nearest_to_x, unit};
 use super::positions::{GatherStep, Positions};
-use super::statistics::{quantile, range, range_of};
+use super::statistics::{quantile, range_of};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::span::span;
 use crate::runtime::units::rounded;
 
 /// Midpoints spread evenly over their bins have a misfit of 0.29.
@@ -99,7 +100,7 @@ fn agrees_locally(fit: &Binning, points: &[Point]) -> bool {
     let mut changes: Vec<f64> = means.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
     let scatter: f64 =
         fit.members(points).map(|member| (drift(member) - mean(&drifts[&member.0[0]])).powi(2)).sum();
-    let [low, high] = range(means.iter().copied());
+    let [low, high] = span(means.iter().copied());
     quantile(&mut changes, 0.75) < 0.35
         && scatter / (points.len() as f64) < 1.0
         && high - low < 0.05 * means.len() as f64

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 
 use super::checks::LONGEST;
 use super::plane::Point;
-use super::statistics::{NO_RANGE, both_ranges};
 use crate::array::Array;
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::span::{NO_SPAN, both_spans};
 use crate::traces::{Traces, holds_no_data};
 
 pub const CDP: usize = 0;
@@ -97,12 +97,12 @@ impl Headers {
 }
 
 impl Summary {
-    const EMPTY: Self = Self { flagged_as_angles: false, elevations: [NO_RANGE; 2] };
+    const EMPTY: Self = Self { flagged_as_angles: false, elevations: [NO_SPAN; 2] };
 
     fn with(self, other: Self) -> Self {
         Self {
             flagged_as_angles: self.flagged_as_angles || other.flagged_as_angles,
-            elevations: [0, 1].map(|end| both_ranges(self.elevations[end], other.elevations[end])),
+            elevations: [0, 1].map(|end| both_spans(self.elevations[end], other.elevations[end])),
         }
     }
 }

@@ -11,10 +11,10 @@ use super::lattice::Lattice;
 use super::numbering::Numbering;
 use super::path::Path;
 use super::plane::{Extent, Point, length, unit};
-use super::statistics::range;
 use crate::array::{Array, Element};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::span::span;
 use crate::runtime::units::{bytes, counted, large, rounded};
 use crate::traces::Traces;
 
@@ -151,7 +151,7 @@ impl ImageGrid {
             bail!("the grid is too large for the data, which reaches under 1% of it: {extents}";
                 hint: "check the grid's `step` and `shape`");
         }
-        let farthest = range(gaps.iter().map(|gap| gap[1].into()))[1];
+        let farthest = span(gaps.iter().map(|gap| gap[1].into()))[1];
         if within(0.0) == 0 {
             runtime.warn(format!("migrate: the grid lies beside the data, not over it: {extents}"));
         } else if farthest > band + 0.05 * data.size().re {

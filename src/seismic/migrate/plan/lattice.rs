@@ -5,7 +5,8 @@ use std::f64::consts::TAU;
 use rayon::prelude::*;
 
 use super::plane::{Point, cross, dot, length};
-use super::statistics::{STRETCH, range};
+use super::statistics::STRETCH;
+use crate::runtime::span::span;
 
 /// A bin's index along each axis. On a line the second is 0.
 pub type Cell = [i32; 2];
@@ -60,7 +61,7 @@ impl Lattice {
             if length(wave) > 1e-4 * points.len() as f64 {
                 step * wave.arg() / TAU
             } else {
-                step * range(indices())[0]
+                step * span(indices())[0]
             }
         });
         Self { origin: shifts[0] + shifts[1], steps }

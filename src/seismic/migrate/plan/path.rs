@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::plane::{Point, centroid, dot, length, unit};
-use super::statistics::range;
+use crate::runtime::span::span;
 
 /// The most segments of a line through scattered midpoints, and of one through a single file of them.
 const SMOOTH_SEGMENTS: usize = 256;
@@ -117,7 +117,7 @@ impl Path {
         let axis = unit(points.iter().map(|point| (point - middle) * (point - middle)).sum()).sqrt();
         let axis = if axis.re + axis.im * 1e-3 < 0.0 { -axis } else { axis };
         Self::new(
-            range(points.iter().map(|point| dot(point - middle, axis))).map(|end| middle + axis * end),
+            span(points.iter().map(|point| dot(point - middle, axis))).map(|end| middle + axis * end),
             0.0,
         )
     }

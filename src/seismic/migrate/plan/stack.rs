@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::Plan;
 use super::lattice::{Cell, Lattice};
 use super::plane::{Point, length};
-use super::statistics::range;
 use super::weights::stand_ins;
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::span::span;
 use crate::runtime::units::{counted, rounded};
 use crate::seismic::migrate::parcel::Spread;
 
@@ -53,7 +53,7 @@ impl Stack {
         let mut members: Vec<(Cell, usize)> = (0..traces.len()).map(cell).collect();
         members.sort_unstable();
         let bins: Vec<&[(Cell, usize)]> = members.chunk_by(|a, b| a.0 == b.0).collect();
-        let offsets = |bin: &[(Cell, usize)]| range(bin.iter().map(|&(_, k)| traces[k].offset.into()));
+        let offsets = |bin: &[(Cell, usize)]| span(bin.iter().map(|&(_, k)| traces[k].offset.into()));
         let gathers =
             bins.iter().map(|bin| offsets(bin)).filter(|[near, far]| far - near > length(along) / 10.0);
         check_offsets(runtime, plan, method, offsets(&members), gathers.count(), length(along))?;

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::super::reach::golden;
+use crate::runtime::span::{NO_SPAN, both_spans, span};
 
 /// What is judged of a whole survey is judged from this many traces, as every part of a job must judge it again.
 const SAMPLE: usize = 1 << 16;
 /// The values that are worth a task of their own.
 pub const STRETCH: usize = 1 << 14;
-pub const NO_RANGE: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
 
 /// All of a few values, or one from each equal run of many. Slices of one length are sampled at the same places.
 pub fn sample<T: Copy>(values: &[T]) -> Cow<'_, [T]> {
@@ -41,18 +41,9 @@ pub fn quantile(values: &mut [f64], fraction: f64) -> f64 {
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
-/// The least and the greatest.
-pub fn range(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
-    values.into_iter().fold(NO_RANGE, |all, value| both_ranges(all, [value; 2]))
-}
-
-/// The same of a measure of many items. Call within the runtime's threads.
+/// The least and the greatest of a measure of many items. Call within the runtime's threads.
 pub fn range_of<T: Sync>(items: &[T], measure: impl Fn(&T) -> f64 + Sync) -> [f64; 2] {
-    items.par_chunks(STRETCH).map(|items| range(items.iter().map(&measure))).reduce(|| NO_RANGE, both_ranges)
-}
-
-pub fn both_ranges(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
-    [a[0].min(b[0]), a[1].max(b[1])]
+    items.par_chunks(STRETCH).map(|items| span(items.iter().map(&measure))).reduce(|| NO_SPAN, both_spans)
 }
 
 #[cfg(test)]

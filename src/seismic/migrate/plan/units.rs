@@ -5,6 +5,7 @@ use super::plane::{Extent, Point, length};
 use super::statistics::{quantile, sample_where};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
+use crate::runtime::span::both_spans;
 use crate::runtime::units::{FOOT, rounded};
 
 /// The factor by which source-receiver distances exceed the `offset` header, if most traces agree on one.
@@ -86,7 +87,7 @@ pub fn check_elevations(runtime: &Runtime, headers: &Headers, sample_length: f64
     let [low, high] = match headers.elevations {
         // On land, an end at exactly 0 throughout was never set.
         [[0.0, 0.0], other] | [other, [0.0, 0.0]] if other[0] > 0.0 => other,
-        [sources, receivers] => [sources[0].min(receivers[0]), sources[1].max(receivers[1])],
+        [sources, receivers] => both_spans(sources, receivers),
     };
     if high - low > sample_length {
         runtime.warn(format!(
