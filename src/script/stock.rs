@@ -17,6 +17,9 @@ use crate::traces::Traces;
 
 /// They come with packages that we need. One shows linked names, and the other makes a type that nothing takes.
 pub const WITHDRAWN: [&str; 2] = ["get_fn_metadata_list", "to_blob"];
+/// Rhai's also take a function's name after the list. A string is not linked, so a later built-in would win.
+const TAKE_A_NAME: [&str; 10] =
+    ["all", "dedup", "drain", "filter", "map", "reduce", "reduce_rev", "retain", "some", "sort"];
 
 /// Without byte strings and bit fields.
 pub fn functions() -> Module {
@@ -88,6 +91,18 @@ pub fn register_replacements(module: &mut Module, host: &Arc<Host>) {
             add_native(module, name, types, Access::Copy, move |_, _| bail!("`{name}` is not available"));
         }
     }
+    let list = TypeId::of::<rhai::Array>();
+    let with_initial = ["reduce", "reduce_rev"].map(|name| (name, vec![list, text, TypeId::of::<Dynamic>()]));
+    for (name, types) in TAKE_A_NAME.map(|name| (name, vec![list, text])).into_iter().chain(with_initial) {
+        add_native(module, name, &types, Access::Copy, move |_, _| {
+            bail!("`{name}` takes a function, not a string";
+                hint: "for a function f of your own, write list.{name}(f); for a built-in, list.{name}(Fn(\"f\"))")
+        });
+    }
+    // Rhai's calls the function of that name, if there is one, instead of looking for the string.
+    for types in [&[list, text][..], &[list, text, int]] {
+        add_native(module, "index_of", types, Access::Copy, |_, values| Ok(index_of_text(values).into()));
+    }
     // Rhai's writes the name of the Rust type for a value that it does not know.
     add_native(module, "to_json", &[TypeId::of::<Map>()], Access::Copy, |_, values| {
         make_plain(values[0])?;
@@ -106,6 +121,15 @@ fn split(values: &[&mut Dynamic], is_reversed: bool) -> Result<rhai::Array> {
     };
     limits::check_items(pieces.len())?;
     Ok(pieces.into_iter().map(Into::into).collect())
+}
+
+/// Of a list, a text, and perhaps where to start, which counts from the end if it is negative.
+fn index_of_text(values: &mut [&mut Dynamic]) -> i64 {
+    let (list, sought) = (values[0].take().cast::<rhai::Array>(), values[1].to_string());
+    let start = values.get(2).and_then(|start| start.as_int().ok()).unwrap_or(0);
+    let start = if start < 0 { start + list.len() as i64 } else { start };
+    let is_sought = |item: &Dynamic| (item.is_string() || item.is_char()) && item.to_string() == sought;
+    (0..).zip(&list).find(|&(index, item)| index >= start && is_sought(item)).map_or(-1, |found| found.0)
 }
 
 /// Turns arrays into lists, and other values that JSON lacks into their text.

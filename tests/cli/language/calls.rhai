@@ -269,3 +269,28 @@ get_fn_metadata_list();
 // --- there are no byte strings
 "ab".to_blob();
 // error: `to_blob` is not available
+
+// --- a string is not taken for a function
+fn near(x) { true }
+[1].map("near");
+// error: `map` takes a function, not a string
+// hint: list.map(f)
+
+// --- nor by any other function of lists
+let calls = [
+    |a| a.all("abs"), |a| a.dedup("min"), |a| a.drain("abs"), |a| a.filter("abs"), |a| a.retain("abs"),
+    |a| a.some("abs"), |a| a.sort("min"), |a| a.reduce("min"), |a| a.reduce("min", 0),
+    |a| a.reduce_rev("min"), |a| a.reduce_rev("min", 0),
+];
+for attempt in calls {
+    let message = "";
+    try { attempt.call([1, 2]); } catch (error) { message = error.message; }
+    assert(message.contains("takes a function, not a string"), message);
+}
+
+// --- a list is searched for a string that names a function
+let names = ["cdp", "abs", 3, "abs", 'x'];
+print([names.index_of("abs"), names.index_of("abs", 2), names.index_of("abs", -2), names.index_of("abs", -9)]);
+print([names.index_of("abs", 4), names.index_of("3"), names.index_of("x"), [1, 2].index_of("is_even"), names.len()]);
+// prints: [1, 3, 3, 1]
+// prints: [-1, -1, 4, -1, 5]
