@@ -177,7 +177,7 @@ let t = traces(concatenate([ones([60, 16]), zeros([200000, 16])]), #{ dt: 0.004,
 assert_close(t.migrate(2000)["cdpx"], 1500 + 5 * arange(60), 1e-6);
 
 // --- a stretch mute is spelt as it is for nmo
-let line = synthetic_survey(#{ shape: 9, fold: 6, samples: 100, reflectors: [0.3] });
+let line = synthetic_survey(#{ shape: 9, fold: 6, samples: 200, reflectors: [0.3] });
 for moved in [|mute| line.migrate(2000, #{ stretch_mute: mute }), |mute| line.nmo(2000, #{ stretch_mute: mute })] {
     assert_close(moved.call(true), moved.call(0.5));
     assert_close(moved.call(INF()), moved.call(false));

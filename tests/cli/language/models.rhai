@@ -124,10 +124,10 @@ model([10, 10], 1e-10, 1).paint_disc([1, 1], 1e-7, 2);
 let water = model([81, 61], 10, 1500);
 let heard = |v, at| acoustic(v, #{ dt: 0.001 }).add_source([100, 100], ricker(12)).add_receivers(at).run(0.55).record();
 let direct = heard.call(water, [[100, 100], [700, 100]]).data;
-for case in [["points", 400], ["cells", 395]] {
-    let earth = water.paint_layer(400, 1600, #{ samples: case[0], smooth: true });
+for painting in [["points", 400], ["cells", 395]] {
+    let earth = water.paint_layer(400, 1600, #{ samples: painting[0], smooth: true });
     let echo = heard.call(earth, [100, 100]).data[0] - direct[0];
     // From 400 m, the echo travels as far as the direct wave to the second receiver.
     let depth = 400 + 750 * 0.001 * (argmax(echo) - argmax(direct[1]));
-    assert(abs(depth - case[1]) < 1.6, `${case[0]}: ${depth}`);
+    assert(abs(depth - painting[1]) < 1.6, `${painting[0]}: ${depth}`);
 }
