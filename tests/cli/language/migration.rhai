@@ -175,3 +175,29 @@ synthetic_survey(#{ shape: 20, samples: 50 }).migrate(velocity)
 let positions = concatenate([1500 + 5 * arange(60), zeros([200000])]);
 let t = traces(concatenate([ones([60, 16]), zeros([200000, 16])]), #{ dt: 0.004, headers: #{ cdpx: positions } });
 assert_close(t.migrate(2000)["cdpx"], 1500 + 5 * arange(60), 1e-6);
+
+// --- a stretch mute is spelt as it is for nmo
+let line = synthetic_survey(#{ shape: 9, fold: 6, samples: 200, reflectors: [0.3] });
+for moved in [|mute| line.migrate(2000, #{ stretch_mute: mute }), |mute| line.nmo(2000, #{ stretch_mute: mute })] {
+    assert_close(moved.call(true), moved.call(0.5));
+    assert_close(moved.call(INF()), moved.call(false));
+    assert(max(abs(moved.call(true) - moved.call(false))) > 0.1);
+}
+
+// --- uneven stations on a crooked road give bins of half their spacing, whatever the fold
+let station = arange(400).astype("float64");
+let heading = 0.5 * sin(station / 50);
+let x = cumsum(10.2 * cos(heading)) + 3 * sin(station**2);
+let y = cumsum(10.2 * sin(heading));
+let shot = repeat(arange(30, 370), 61);
+let group = shot + tile(arange(-30, 31), 340);
+let headers = #{ sx: take(x, shot), sy: take(y, shot), gx: take(x, group), gy: take(y, group) };
+let image = traces(ones([shot.len(), 4]), #{ dt: 0.004, headers: headers }).migrate(2000, #{ aperture: 10 });
+assert_close(median(hypot(diff(image["cdpx"]), diff(image["cdpy"]))), 5.1, 0.05);
+
+// --- a choice may be written in any case, and a wrong one gets the others
+let stacked = synthetic_survey(#{ shape: 9, fold: 1, max_offset: 0, samples: 20 });
+assert_close(convolve([1, 2], [1], #{ mode: "Same" }), [1, 2]);
+stacked.migrate(2000, #{ operator: "2D" }).migrate(2000, #{ traveltime: "bent" });
+// error: unknown traveltime `bent`
+// hint: choose from straight, curved
