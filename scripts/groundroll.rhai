@@ -25,7 +25,7 @@ for path in [output, picture] {
     if path != "" { assert_writable(path, #{ keep: input }); }
 }
 let spread = #{ shots: 3, channels: 96, shot_step: 20, group_step: 10, first_offset: 50, samples: 500 };
-let shots = if input == "" { synthetic_shots(spread + #{ ground_roll: true }) } else { read(input) };
+let shots = if input == "" { synthetic_shots(spread + #{ ground_roll: true }) } else { traces(read(input)) };
 let layout = #{ spacing: if spacing != 0 { spacing } };
 let number = if record < 0 { shots[key][div(shots.len(), 2)] } else { record };
 assert(any(shots[key] == number), `no record has ${key} ${number}; they run from ${min(shots[key])} to ${max(shots[key])}`);

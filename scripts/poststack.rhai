@@ -60,7 +60,7 @@ if velocity == "" {
 let stacked = if input == "" {
     synthetic_survey(#{ shape: 256, samples: 500, fold: 1, max_offset: 0, velocity: 1800, gradient: 400 })
 } else {
-    read(input)
+    traces(read(input))
 };
 if corners != [] {
     stacked = stacked.bandpass(corners);

@@ -1,7 +1,7 @@
 //! Models a marine survey, and images it by reverse-time migration in a smoothed copy of the model.
 //! With no --model the earth is folded layers that a fault cuts.
 
-let path      = param("model", "", "Velocities [x, z] in m/s: .npy, .rsf, or text with depth running fastest");
+let path      = param("model", "", "Velocities [x, z], in the axes' unit a second: .npy, .rsf, or text with depth running fastest");
 let depths    = param("depths", 0, "Samples in depth, for a file that is one long list");
 let spacing   = param("spacing", 0.0, "Between the model's samples, m, if its file does not say");
 let count     = param("shots", 20, "Shots, evenly spaced");
@@ -54,7 +54,8 @@ let data = acoustic(velocity).shots(sources, wavelet, length, survey);
 if records != "" { data.write(records); }
 
 // The mute takes the direct wave and all that comes before it. Averaging slowness keeps the traveltimes.
-let reflections = data.mute(abs(data["offset"]) / (0.85 * min(velocity[[.., 0]])) + lead);
+let distance = abs(x.reshape([1, -1]) - sources[[.., 0..1]]).flatten();
+let reflections = data.mute(distance / (0.85 * min(velocity[[.., 0]])) + lead);
 let smooth = 1 / gaussian_filter(1 / velocity, smoothing, #{ mode: "nearest" });
 let image = reflections.rtm(smooth, wavelet);
 

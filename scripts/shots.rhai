@@ -54,7 +54,7 @@ for path in outputs {
 let raw = if input == "" {
     synthetic_shots(#{ shots: 80, channels: 64, group_step: 25, first_offset: 100, noise: 0.3, ground_roll: #{ amplitude: 2 } })
 } else {
-    read(input)
+    traces(read(input))
 };
 if layout != [] {
     assert(layout.len() == 3, "--layout takes three numbers: SHOT_STEP,GROUP_STEP,FIRST_OFFSET");

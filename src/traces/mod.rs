@@ -162,6 +162,14 @@ impl Traces {
         self
     }
 
+    /// The same traces and headers, with whatever the options give in place of their own.
+    pub fn amended(mut self, options: TraceOptions) -> Result<Self> {
+        Sampling::check(options.dt, options.t0)?;
+        self.sampling.dt = options.dt.or(self.sampling.dt);
+        self.sampling.t0 = options.t0.unwrap_or(self.sampling.t0);
+        options.headers.into_iter().try_fold(self, |traces, (name, values)| traces.with_column(&name, values))
+    }
+
     pub fn provenance(&self) -> &Provenance {
         &self.provenance
     }

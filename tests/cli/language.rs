@@ -1,6 +1,6 @@
 //! The scripts in `language/`. A line `// --- name` starts a case, which is run by itself and must succeed
-//! unless it has an `// error:` line. That and `// hint:` give part of the text, `// at:` what the carets
-//! underline, and `// prints:` each line of the output.
+//! unless it has an `// error:` line. That, `// hint:` and `// warning:` give part of the text, `// at:` what the
+//! carets underline, and `// prints:` each line of the output.
 
 use crate::{Folder, Run};
 
@@ -59,6 +59,7 @@ fn holds(case: &str, run: &Run) -> bool {
     run.status == Some(expected("// error: ").count().min(1) as i32)
         && expected("// error: ").all(|text| message.contains(text))
         && expected("// hint: ").all(|text| after("\nhint: ").contains(text))
+        && expected("// warning: ").all(|text| after("warning: ").contains(text))
         && expected("// at: ").all(|text| underlined(&run.err).as_deref() == Some(text))
         && expected("// prints: ").eq(run.out.lines())
         && !leaks_rust.iter().any(|path| run.err.contains(path))

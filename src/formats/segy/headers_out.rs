@@ -8,7 +8,7 @@ use super::axis::{self, Standard};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::units::rounded;
-use crate::traces::fields::{FIELDS, Family, Field, Group, field};
+use crate::traces::fields::{FIELDS, Family, Field, Group, Quantity, field};
 use crate::traces::header::{ByteOrder, Dialect, TraceHeader};
 use crate::traces::{Sampling, Traces, map_header_blocks};
 
@@ -174,9 +174,14 @@ fn put(
 fn stored_as(field: &Field, value: f64, scalar: f64) -> Option<(f64, bool)> {
     let wanted = field.stored(value, scalar);
     let stored = field.encoding.nearest(wanted)?;
+    // What arithmetic leaves of a difference that should be zero. A radar's times are nanoseconds.
+    let noise = match field.stored(1.0, scalar).abs() {
+        second if field.quantity == Quantity::Scaled(Group::Time) => 1e-14 * second,
+        unit => 1e-9 * unit.min(1.0),
+    };
     // 0.1 is exact as tenths, though neither float64 nor float32 holds it.
     let is_exact = field.encoding.is_float()
-        || (wanted - stored).abs() <= 1e-9 * field.stored(1.0, scalar).abs().min(1.0) + 1e-14 * stored.abs()
+        || (wanted - stored).abs() <= noise + 1e-14 * stored.abs()
         || f64::from(field.value(stored, scalar) as f32) == value && value.abs() < 1e4;
     Some((stored, is_exact))
 }

@@ -2,13 +2,14 @@
 
 use rhai::Dynamic;
 
-use crate::array::Axis;
+use crate::array::{Array, Axis};
 use crate::error::Result;
+use crate::runtime::Runtime;
 use crate::script::arguments::Argument;
 use crate::script::catalogue::{Call, Function, Topic};
 use crate::traces::Traces;
 use crate::waves::Simulation;
-use crate::waves::fdtd::{Acoustic, AcousticOptions};
+use crate::waves::fdtd::{Acoustic, AcousticOptions, metres_in};
 
 /// A function's own options, and then those of `acoustic`.
 macro_rules! with_acoustic {
@@ -57,15 +58,48 @@ pub fn simulation_of(call: &mut Call, model: Argument) -> Result<Simulation> {
         dt: given.get("dt", Argument::number)?,
     };
     let is_in_time = model.get::<Traces>().is_some_and(|traces| traces.sampling().unit == "s");
-    let mut velocity = model.array(runtime)?;
     // SEG-Y has no standard way to say depth, so the models that it holds read as time.
-    if is_in_time && options.spacing.is_some() {
-        if runtime.is_news("a model of traces in time") {
+    let is_taken_as_depth = is_in_time && options.spacing.is_some();
+    if is_taken_as_depth && runtime.is_news("a model of traces in time") {
+        runtime
+            .warn("the model's traces say that they are in time, and are taken to be in depth, at `spacing`");
+    }
+    let velocity = model_of(runtime, model, options.spacing.as_deref(), is_taken_as_depth)?;
+    Simulation::new(runtime, Acoustic::new(runtime, &velocity, &options)?)
+}
+
+/// A simulation's model. One that is traces lies along x where their `cdpx` says, if that is evenly spaced.
+pub fn model_of(
+    runtime: &Runtime,
+    model: Argument,
+    spacing: Option<&[f64]>,
+    drops_times: bool,
+) -> Result<Array> {
+    let Some(traces) = model.get::<Traces>() else { return model.array(runtime) };
+    let (samples, places) = (traces.data(runtime)?, traces.values(runtime, "cdpx")?);
+    let depth = if drops_times { Axis::default() } else { traces.sampling().axis() };
+    let unit = if depth.unit.is_empty() { traces.length_unit() } else { &depth.unit };
+    let scale =
+        metres_in(traces.length_unit()).zip(metres_in(unit)).map_or(1.0, |(own, wanted)| own / wanted);
+    let mut across = Axis::default();
+    if let [first, .., last] = places[..] {
+        let step = spacing.and_then(|steps| steps.first().copied());
+        let even = Axis::new(
+            "x",
+            unit,
+            scale * first,
+            step.unwrap_or(scale * (last - first) / (places.len() - 1) as f64),
+        );
+        // Headers are often rounded to whole metres.
+        let is_near =
+            |(k, place): (usize, &f64)| (scale * place - even.coordinate(k)).abs() < 0.2 * even.step;
+        if places.iter().enumerate().all(is_near) {
+            across = even;
+        } else if first != 0.0 && step.is_some() && runtime.is_news("a model of uneven traces") {
             runtime.warn(
-                "the model's traces say that they are in time, and are taken to be in depth, at `spacing`",
+                "the model's `cdpx` does not rise by `spacing` from trace to trace, so its x starts at 0",
             );
         }
-        velocity = velocity.with_axes(vec![Axis::default(); 2])?;
     }
-    Simulation::new(runtime, Acoustic::new(runtime, &velocity, &options)?)
+    samples.with_axes(vec![across, depth])
 }

@@ -69,7 +69,6 @@ fn maxwell(call: &mut Call) -> Result<Dynamic> {
             bail!("the option `{name}` is for a mesh, and this model is an array");
         }
     }
-    let eps_r = model.array(runtime)?;
     let array = |value: Argument| value.array(runtime);
     let pole = |value: Argument| {
         let mut fields = value.fields(&["delta", "tau"])?;
@@ -89,6 +88,7 @@ fn maxwell(call: &mut Call) -> Result<Dynamic> {
         pml: given.get("pml", Argument::count)?.unwrap_or(10),
         dt: given.get("dt", Argument::number)?,
     };
+    let eps_r = super::acoustic::model_of(runtime, model, options.spacing.as_deref(), false)?;
     let scheme = runtime.timed("maxwell", || Maxwell::new(runtime, &eps_r, &options))?;
     Simulation::new(runtime, scheme).map(Dynamic::from)
 }

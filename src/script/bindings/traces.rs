@@ -46,7 +46,8 @@ pub const TOPIC: Topic = Topic {
     functions: &[
         Function {
             signature: "traces(samples)",
-            doc: "Traces from an array `[time]`, `[trace, time]` or `[i, j, time]`; see [traces](traces.md).",
+            doc: "Traces from an array `[time]`, `[trace, time]` or `[i, j, time]`; see [traces](traces.md). \
+                  Given traces, it keeps all that the options do not replace.",
             options: &[
                 ["dt", "the last axis's step", "the sample interval"],
                 ["t0", "the last axis's origin", "the time of the first sample"],
@@ -75,14 +76,18 @@ pub const TOPIC: Topic = Topic {
 };
 
 fn traces(call: &mut Call) -> Result<Dynamic> {
-    let (runtime, samples, options) = (call.runtime, call.next_array()?, &mut call.options);
+    let (runtime, samples, options) = (call.runtime, call.next(), &mut call.options);
     let headers = options.get("headers", Argument::entries)?.unwrap_or_default().into_iter();
     let options = TraceOptions {
         dt: options.get("dt", Argument::number)?,
         t0: options.get("t0", Argument::number)?,
         headers: headers.map(|(name, values)| Ok((name, values.array(runtime)?))).collect::<Result<_>>()?,
     };
-    Traces::from_array(&samples, options).map(Dynamic::from)
+    match samples.get::<Traces>() {
+        Some(traces) => traces.amended(options),
+        None => Traces::from_array(&samples.array(runtime)?, options),
+    }
+    .map(Dynamic::from)
 }
 
 fn sort_by(call: &mut Call) -> Result<Dynamic> {

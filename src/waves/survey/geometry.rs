@@ -35,7 +35,7 @@ pub fn geometry(
     };
     let sources =
         [column("sx", 1.0, None)?, column("sy", 1.0, None)?, column("sdepth", 1.0, options.source_depth)?];
-    let receivers =
+    let mut receivers =
         [column("gx", 1.0, None)?, column("gy", 1.0, None)?, column("gelev", -1.0, options.receiver_depth)?];
     let live: Vec<usize> = data
         .dead(runtime)?
@@ -46,6 +46,17 @@ pub fn geometry(
         .collect();
     if live.is_empty() {
         bail!("the data has no live trace");
+    }
+    if live.iter().all(|&row| receivers[0][row] == 0.0 && receivers[1][row] == 0.0) {
+        // Either `gx` was never set, or the receivers are at the origin and the offsets say so.
+        let offsets = column("offset", 1.0, None)?;
+        let is_elsewhere =
+            |&row: &usize| (offsets[row].abs() - sources[0][row].hypot(sources[1][row])).abs() * scale > 1.0;
+        if live.iter().any(|&row| offsets[row] != 0.0) && live.iter().any(is_elsewhere) {
+            runtime.warn("`gx` and `gy` are 0 on every trace, so each receiver is put at `sx + offset`");
+            receivers[0] = sources[0].iter().zip(&offsets).map(|(source, offset)| source + offset).collect();
+            receivers[1].clone_from(&sources[1]);
+        }
     }
     // Some programs write a source's depth in both headers.
     let surface = column("selev", -1.0, None)?;

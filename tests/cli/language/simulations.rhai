@@ -157,3 +157,22 @@ assert_close(data.rtm(v, ricker(15), options), data.rtm(acoustic(v, options), ri
 let v = model([14, 14], 10, 2000, #{ origin: [0, -10] });
 let image = acoustic(v).shots([50, 20], ricker(15), 0.1, #{ offsets: [50, 0] }).rtm(v, ricker(15), #{ pml: 3 });
 assert(image.axes == [v.axes[0], #{ label: "depth", unit: "m", origin: -10.0, step: 10.0 }]);
+
+// --- a model in SEG-Y keeps its place
+model([21, 11], 10, 2000, #{ origin: [100, 50] }).write("placed.sgy");
+for sim in [acoustic(read("placed.sgy")), acoustic(read("placed.sgy"), #{ spacing: 10 }), maxwell(read("placed.sgy"))] {
+    assert_close(sim.field().axes.map(|axis| [axis.origin, axis.step]), [[100, 10], [50, 10]]);
+}
+
+// --- unless its spacing is another
+model([21, 11], 10, 2000, #{ origin: [100, 50] }).write("placed.sgy");
+assert(acoustic(read("placed.sgy"), #{ spacing: 5 }).field().axes[0].origin == 0);
+// warning: so its x starts at 0
+
+// --- rtm finds the receivers from the offsets
+let v = model([41, 31], 10, 2000);
+let data = acoustic(v).shots([[150, 20], [250, 20]], ricker(15), 0.2, #{ offsets: [[-100, 0], [60, 0]] });
+let image = data.rtm(v, ricker(15));
+data["gx"] = 0;
+assert_close(data.rtm(v, ricker(15)), image, 1e-4);
+// warning: each receiver is put at `sx + offset`

@@ -68,3 +68,15 @@ read("t.sgy").data.write("t.npy");
 assert_close(read("t.npy"), [[3, 4], [1, 2]]);
 assert(read("t.sgy", #{ headers: #{ iline: 21, other: [21, "int32"] } })["iline"].to_list() == [1, 2]);
 assert(read(["t.sgy", "t.sgy"])["file"].unique().len() == 2);
+
+// --- traces of traces keep what the options leave
+let t = traces(ones([2, 5]), #{ dt: 0.004, headers: #{ sx: [10, 20], gx: 7 } });
+let later = traces(t, #{ t0: 0.1, headers: #{ gx: [30, 40] } });
+assert(later.t0 == 0.1 && later.dt == 0.004 && t.t0 == 0 && sum(later.data) == 10);
+assert_close(later["gx"] - later["sx"], [20, 20]);
+
+// --- a static of a nanosecond is not rounded away in silence
+let t = traces(zeros([2, 5]), #{ dt: 0.004 });
+t["tstat"] = 1e-9;
+t.write("static.sgy");
+// warning: rounded `tstat`
