@@ -149,8 +149,9 @@ private fn check_sampled(data, frequency, name) {
 private fn resolution(data) { 2 * nyquist(data) / data.shape[-1] }
 
 private fn unit_of(data) {
-    let unit = times(data).axes[0].unit;
-    if unit in ["", "ms", "us", "µs", "ns", "ps"] { "s" } else { unit }
+    // As traces, any unit of time is seconds.
+    let unit = traces(times(data)).data.axes[1].unit;
+    if unit == "" { "s" } else { unit }
 }
 
 private fn on_axis_of(data, frequency) {

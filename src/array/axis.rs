@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use crate::error::{Result, bail};
 use crate::runtime::{Runtime, units};
 
 /// Sample `k` of an axis lies at `origin + k * step`, or in a two-sided spectrum at an alias of that.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
     pub label: String,
+    /// A time or a length is spelt as its [`units::symbol`].
     pub unit: String,
     pub origin: f64,
     pub step: f64,
@@ -34,7 +36,29 @@ impl Default for Axis {
 
 impl Axis {
     pub fn new(label: &str, unit: &str, origin: f64, step: f64) -> Self {
-        Self { label: label.to_owned(), unit: unit.to_owned(), origin, step, signal: None }
+        Self { label: label.to_owned(), unit: units::symbol(unit).to_owned(), origin, step, signal: None }
+    }
+
+    /// The label as it is looked up: in lower case, and for bin numbers as their header is named.
+    pub fn name(&self) -> String {
+        let label = self.label.to_lowercase();
+        match label.as_str() {
+            _ if units::length_of(&self.unit).is_some() => label,
+            "cmp" => "cdp".to_owned(),
+            "inline" => "iline".to_owned(),
+            "crossline" => "xline".to_owned(),
+            _ => label,
+        }
+    }
+
+    /// What turns positions along it into metres or feet. With no unit they are taken as they are.
+    pub fn length_scale(&self) -> Result<f64> {
+        match units::length_of(&self.unit) {
+            Some((scale, _)) => Ok(scale),
+            None if self.unit.is_empty() => Ok(1.0),
+            None => bail!("an axis of positions is in `{}`, which is not a known length", self.unit;
+                hint: "give it in m, km, cm, mm, um, nm, ft or kft with `with_axes`"),
+        }
     }
 
     /// Whether the axis says nothing of where its samples lie.

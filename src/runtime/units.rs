@@ -1,4 +1,4 @@
-//! Numbers as messages show them.
+//! Units of time and length, and numbers as messages show them.
 
 /// A size in powers of 1024, as `--memory` takes it.
 pub fn bytes(count: f64) -> String {
@@ -44,22 +44,64 @@ pub fn with_short_numbers(text: &str) -> String {
     text.split_inclusive(is_gap).map(shorten).collect()
 }
 
-/// How many of a unit make a second, if it is one of time.
-pub fn per_second(unit: &str) -> Option<f64> {
-    // The micro sign and Greek mu look alike.
-    let units = [("s", 1.0), ("ms", 1e3), ("us", 1e6), ("µs", 1e6), ("μs", 1e6), ("ns", 1e9), ("ps", 1e12)];
-    units.into_iter().find(|(name, _)| *name == unit).map(|(_, count)| count)
-}
+/// Each unit of time, how many of it make a second, and its reciprocal.
+pub const TIMES: [(&str, f64, &str); 5] =
+    [("s", 1.0, "Hz"), ("ms", 1e3, "kHz"), ("us", 1e6, "MHz"), ("ns", 1e9, "GHz"), ("ps", 1e12, "THz")];
+
+/// Each unit of length, as so many metres or feet, which are all that trace headers know.
+const LENGTHS: [(&str, f64, &str); 8] = [
+    ("m", 1.0, "m"),
+    ("km", 1e3, "m"),
+    ("cm", 1e-2, "m"),
+    ("mm", 1e-3, "m"),
+    ("um", 1e-6, "m"),
+    ("nm", 1e-9, "m"),
+    ("ft", 1.0, "ft"),
+    ("kft", 1e3, "ft"),
+];
 
 /// In metres.
 pub const FOOT: f64 = 0.3048;
 
-/// How many metres a metric unit is.
-pub fn metres_in(unit: &str) -> Option<f64> {
-    let units = [("m", 1.0), ("km", 1e3), ("cm", 1e-2), ("mm", 1e-3), ("um", 1e-6), ("nm", 1e-9)];
+/// The symbol of a unit of time or length, from a spelling such as `Km`, `msec` or `feet`. Any other unit is kept.
+pub fn symbol(unit: &str) -> &str {
+    let find = |name: &str| TIMES.iter().chain(&LENGTHS).map(|known| known.0).find(|known| *known == name);
+    // `Mm` is a megametre.
+    if matches!(unit, "" | "Mm") || find(unit).is_some() {
+        return unit;
+    }
     // The micro sign and Greek mu look alike.
-    let unit = unit.replace(['\u{b5}', '\u{3bc}'], "u");
-    units.into_iter().find(|(name, _)| *name == unit).map(|(_, metres)| metres)
+    let name = unit.trim().to_lowercase().replace(['\u{b5}', '\u{3bc}'], "u");
+    let prefixes =
+        [("kilo", "k"), ("centi", "c"), ("milli", "m"), ("micro", "u"), ("nano", "n"), ("pico", "p")];
+    let words = [
+        ("second", "s"),
+        ("sec", "s"),
+        ("metre", "m"),
+        ("meter", "m"),
+        ("micron", "um"),
+        ("feet", "ft"),
+        ("foot", "ft"),
+    ];
+    let singular = name.strip_suffix('s').unwrap_or(&name);
+    let spelt_out = words.iter().find_map(|(word, short)| {
+        let prefix = singular.strip_suffix(word)?;
+        let prefix = prefixes.iter().find(|known| known.0 == prefix).map_or(prefix, |known| known.1);
+        find(&format!("{prefix}{short}"))
+    });
+    find(&name).or(spelt_out).unwrap_or(unit)
+}
+
+/// How many of a unit make a second, if it is one of time.
+pub fn per_second(unit: &str) -> Option<f64> {
+    let unit = symbol(unit);
+    TIMES.iter().find(|known| known.0 == unit).map(|known| known.1)
+}
+
+/// A unit of length as so many "m" or "ft".
+pub fn length_of(unit: &str) -> Option<(f64, &'static str)> {
+    let unit = symbol(unit);
+    LENGTHS.iter().find(|known| known.0 == unit).map(|known| (known.1, known.2))
 }
 
 /// "1 trace", "2 traces".
@@ -70,6 +112,26 @@ pub fn counted(count: usize, noun: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn usual_spellings_of_a_unit_give_its_symbol() {
+        let spellings = [
+            ("s", "s S sec Secs second Seconds"),
+            ("ms", "ms MS msec millisecs milliseconds"),
+            ("us", "\u{b5}s \u{3bc}s usec microseconds"),
+            ("m", "M meter Metres"),
+            ("km", "Km KM kilometers"),
+            ("um", "\u{3bc}m microns micrometre"),
+            ("ft", "Ft foot feet"),
+            ("kft", "Kft kilofeet"),
+        ];
+        for (expected, all) in spellings {
+            all.split(' ').for_each(|unit| assert_eq!(symbol(unit), expected, "{unit}"));
+        }
+        for other in ["", "Mm", "Hz", "m/s", "1/m", "parsec", "arcsec", "samples", "miles"] {
+            assert_eq!(symbol(other), other);
+        }
+    }
 
     #[test]
     fn numbers_keep_their_leading_digits() {

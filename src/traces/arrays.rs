@@ -10,7 +10,7 @@ use super::{SampleSource, Sampling, Traces};
 use crate::array::{Array, Axis, elements};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
-use crate::runtime::units::{bytes, metres_in, per_second};
+use crate::runtime::units::{bytes, length_of, per_second};
 
 /// The options of `traces`. What is left out comes from the array's axes.
 #[derive(Clone, Debug, Default)]
@@ -67,23 +67,24 @@ impl Traces {
         let index =
             |axis: usize| (0..len).map(move |row| if axis == 0 { row / across } else { row % across });
         let mut traces = self.with_column("cdp", Array::from_vec((1..=len as i64).collect()))?;
-        for (axis, name) in ["iline", "xline"].into_iter().enumerate() {
+        // Line numbers that merely counted would contradict a line's own `cdp`, and be preferred to it.
+        let has_own_cdps = matches!(leading, [axis] if numbers_traces(axis) && axis.name() == "cdp");
+        for (axis, name) in ["iline", "xline"].into_iter().enumerate().filter(|_| !has_own_cdps) {
             traces =
                 traces.with_column(name, Array::from_vec(index(axis).map(|i| i as i64 + 1).collect()))?;
         }
         for (number, (axis, name)) in leading.iter().zip(["cdpx", "cdpy"]).enumerate() {
             if numbers_traces(axis) {
                 // One inline of a cube no longer says which it was.
-                if leading.len() == 1 && axis.label == "xline" {
+                if leading.len() == 1 && axis.name() == "xline" {
                     traces = traces.with_column("iline", Array::from_vec(vec![1_i64; len]))?;
                 }
                 let numbers = index(number).map(|i| axis.coordinate(i).round()).collect();
-                traces = traces.with_column(&axis.label, Array::from_vec(numbers))?;
+                traces = traces.with_column(&axis.name(), Array::from_vec(numbers))?;
             }
-            let (length_unit, factor) = match (axis.unit.as_str(), metres_in(&axis.unit)) {
-                (_, Some(metres)) => ("m", metres),
-                ("ft", _) => ("ft", 1.0),
-                ("", _) if !counts_only(axis) => ("", 1.0),
+            let (factor, length_unit) = match length_of(&axis.unit) {
+                Some(length) => length,
+                None if axis.unit.is_empty() && !counts_only(axis) => (1.0, ""),
                 _ => continue,
             };
             let positions = index(number).map(|i| factor * axis.coordinate(i)).collect();
@@ -117,8 +118,16 @@ impl Traces {
 
 /// Whether an axis holds no lengths or times. A slice moves the origin of one that counts, and it still only counts.
 pub fn counts_only(axis: &Axis) -> bool {
-    let is_counted = matches!(axis.label.as_str(), "sample" | "trace") || is_header_of_numbers(&axis.label);
+    let name = axis.name();
+    let is_counted = matches!(name.as_str(), "sample" | "trace") || is_header_of_numbers(&name);
     axis.is_index() || (axis.unit.is_empty() && is_counted)
+}
+
+/// What turns an axis's coordinates into the values of header `name`. One of positions needs a unit of length.
+pub fn header_scale(axis: &Axis, name: &str) -> Result<f64> {
+    let positions = ["offset", "x", "y", "cdpx", "cdpy", "sx", "sy", "gx", "gy"];
+    let is_position = positions.iter().any(|known| known.eq_ignore_ascii_case(name));
+    if is_position { axis.length_scale() } else { Ok(length_of(&axis.unit).map_or(1.0, |length| length.0)) }
 }
 
 fn is_header_of_numbers(name: &str) -> bool {
@@ -128,13 +137,13 @@ fn is_header_of_numbers(name: &str) -> bool {
 /// Whether an axis holds a header's values. One that has been resampled may fall between them.
 fn numbers_traces(axis: &Axis) -> bool {
     let are_whole = [axis.origin, axis.step].iter().all(|value| value.fract() == 0.0 && value.abs() < 1e15);
-    axis.unit.is_empty() && is_header_of_numbers(&axis.label) && are_whole
+    axis.unit.is_empty() && is_header_of_numbers(&axis.name()) && are_whole
 }
 
 /// Times become seconds; any other unit is kept. An axis with no unit is time unless it is labelled depth.
 pub(super) fn sampling_of(count: usize, axis: &Axis, options: &TraceOptions) -> Result<Sampling> {
     let (unit, steps) = match axis.unit.as_str() {
-        "" if axis.label == "depth" => ("", 1.0),
+        "" if axis.name() == "depth" => ("", 1.0),
         "" => ("s", 1.0),
         other => per_second(other).map_or((other, 1.0), |steps| ("s", steps)),
     };

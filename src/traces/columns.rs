@@ -69,6 +69,11 @@ impl Traces {
         Ok(columns.into_iter().filter_map(|column| column.or_else(|| decoded.next())).collect())
     }
 
+    /// The column in which an image with bin numbers of its own keeps the data's `cdp`, `iline` or `xline`.
+    pub fn data_column(name: &str) -> String {
+        format!("data_{name}")
+    }
+
     /// The standard names, then those that were added.
     pub fn header_names(&self) -> Vec<&str> {
         let added = self.assigned_names().filter(|&name| Field::named(name).is_none());
@@ -95,6 +100,8 @@ impl Traces {
         if values.shape().is_empty() {
             column = take(&column, &vec![0; self.len()])?;
         }
+        // Numbers that are set anew are the ones to go by.
+        self.columns.assigned.remove(&Self::data_column(name));
         self.columns.assigned.insert(field.map_or(name, |field| field.name).to_owned(), column);
         Ok(self)
     }

@@ -169,14 +169,12 @@ impl Traces {
         let (&[lines, along, _], [down, across, _]) = (cube.shape(), cube.axes()) else {
             bail!("a cube is [iline, xline, time], not of shape {:?}", cube.shape());
         };
-        let is_header = |axis: &Axis| {
-            axis.unit.is_empty()
-                && (Field::named(&axis.label).is_some()
-                    || self.assigned_names().any(|name| name == axis.label))
+        let header = |axis: &Axis| {
+            let assigned = self.assigned_names().find(|name| *name == axis.label);
+            assigned.or(Field::named(&axis.name()).map(|field| field.name)).filter(|_| axis.unit.is_empty())
         };
-        let is_numbered = is_header(down) && is_header(across);
-        let keys =
-            if is_numbered { [down.label.as_str(), across.label.as_str()] } else { Self::LINE_NUMBERS };
+        let named = header(down).zip(header(across));
+        let (is_numbered, keys) = (named.is_some(), named.map_or(Self::LINE_NUMBERS, <[&str; 2]>::from));
         let numbers = Numbers::read(runtime, self, keys)?;
         let axes = if is_numbered {
             [down.clone(), across.clone()]

@@ -1,11 +1,11 @@
 //! Traces or an array, as one thing to process: a number of traces on one time axis.
 
-use super::arrays::{counts_only, sampling_of};
+use super::arrays::{counts_only, header_scale, sampling_of};
 use super::{Sampling, TraceOptions, Traces};
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
-use crate::runtime::units::{metres_in, per_second};
+use crate::runtime::units::per_second;
 
 /// An array's last axis is time, and every other index is a trace.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ impl Data {
             Self::Traces(traces) => Ok(traces.sampling().clone()),
             Self::Array(array) => match (array.shape().last(), array.axes().last()) {
                 (Some(&count @ 1..), Some(axis)) => {
-                    let is_time = |axis: &Axis| axis.label == "time" && per_second(&axis.unit).is_some();
+                    let is_time = |axis: &Axis| axis.name() == "time" && per_second(&axis.unit).is_some();
                     if let Some(number) = array.axes().iter().position(is_time).filter(|_| counts_only(axis))
                     {
                         bail!("time must be the array's last axis, but it is axis {number}";
@@ -70,21 +70,29 @@ impl Data {
     }
 
     /// One value for each trace. For an array, they are the coordinates of the axis that has this label,
-    /// in metres if its unit is metric.
+    /// in metres or feet if they are lengths.
     pub fn header(&self, runtime: &Runtime, name: &str) -> Result<Vec<f64>> {
         let array = match self {
             Self::Traces(traces) => return traces.values(runtime, name),
             Self::Array(array) => array,
         };
         let leading = self.leading_shape();
-        let Some(number) = array.axes()[..leading.len()].iter().position(|axis| axis.label == name) else {
+        let is_named = |axis: &Axis| axis.label.eq_ignore_ascii_case(name) || axis.name() == name;
+        let Some(number) = array.axes()[..leading.len()].iter().position(is_named) else {
             bail!("an array has no headers, and none of this one's axes is labelled `{name}`";
                 hint: "label it, as in with_axes([#{{ label: \"{name}\", origin: 100, step: 25 }}, ..]), \
                        or make traces(array, #{{ headers: #{{ {name}: values }} }})");
         };
         let (axis, run) = (&array.axes()[number], leading[number + 1..].iter().product::<usize>());
-        let metres = metres_in(&axis.unit).unwrap_or(1.0);
-        Ok((0..self.len()).map(|row| metres * axis.coordinate(row / run % leading[number])).collect())
+        let scale = header_scale(axis, name)?;
+        Ok((0..self.len()).map(|row| scale * axis.coordinate(row / run % leading[number])).collect())
+    }
+
+    /// As [`Self::header`], but an image that has bin numbers of its own gives those of the data that it came from.
+    pub fn survey_header(&self, runtime: &Runtime, name: &str) -> Result<Vec<f64>> {
+        let kept = Traces::data_column(name);
+        let is_kept = matches!(self, Self::Traces(traces) if traces.assigned_names().any(|own| own == kept));
+        self.header(runtime, if is_kept { &kept } else { name })
     }
 
     /// One value for each trace, from a number or from an array of the leading shape.

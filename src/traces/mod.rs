@@ -20,7 +20,7 @@ mod tests;
 use std::fmt;
 use std::sync::Arc;
 
-pub use arrays::{TraceOptions, counts_only};
+pub use arrays::{TraceOptions, counts_only, header_scale};
 pub use bins::{Bins, Needs, Stretch};
 pub use blocks::{HEADERS_IN_A_BLOCK, map_header_blocks};
 pub use data::Data;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::array::Axis;
 use crate::error::{Error, Result, bail};
-use crate::runtime::units::{counted, rounded};
+use crate::runtime::units::{counted, length_of, rounded};
 use crate::signal::SAME_SAMPLE;
 
 /// Sample `k` of every trace lies at `t0 + k * dt`.
@@ -37,7 +37,7 @@ impl Sampling {
         match (self.dt, self.unit.as_str()) {
             (None, _) => Axis::new("sample", "", 0.0, 1.0),
             (Some(dt), "s") => Axis::new("time", "s", self.t0, dt),
-            (Some(dt), unit @ ("km" | "m" | "cm" | "mm" | "ft")) => Axis::new("depth", unit, self.t0, dt),
+            (Some(dt), unit) if length_of(unit).is_some() => Axis::new("depth", unit, self.t0, dt),
             (Some(dt), unit) => Axis::new("", unit, self.t0, dt),
         }
     }

@@ -34,6 +34,22 @@ fn picks_that_may_not_fit_the_traces_are_warned_of() {
 }
 
 #[test]
+fn a_velocity_that_fits_the_data_or_its_image_badly_is_warned_of() {
+    let renumbered = "migrate(p, #{ grid: #{ origin: [0, 0], step: 12.5, shape: 5, first: 100 } })";
+    for (step, warning) in [
+        ("nmo(p)", "covers only 12% of the traces"),
+        ("migrate(p)", "the velocity covers only"),
+        (renumbered, "the image is numbered otherwise than the data"),
+    ] {
+        let run = Folder::new().script(&format!(
+            "let p = picks(#{{ cdp: [1, 5], time: 0, velocity: [1800, 2200] }});
+            synthetic_survey(#{{ shape: 40, fold: 2, samples: 20 }}).{step};"
+        ));
+        assert!(run.err.contains(warning), "{}", run.err);
+    }
+}
+
+#[test]
 fn the_shots_demo_says_which_parameter_supplies_missing_geometry() {
     let folder = Folder::new();
     for (headers, advice) in [("cdp: [1, 2]", "add --layout"), ("offset: [5, 9]", "add --bin")] {

@@ -318,6 +318,7 @@ fn with_axes(call: &mut Call) -> Result<Dynamic> {
         change.set("label", &mut axis.label, Argument::text)?;
         let before = axis.clone();
         change.set("unit", &mut axis.unit, Argument::text)?;
+        axis.unit = crate::runtime::units::symbol(&axis.unit).to_owned();
         change.set("origin", &mut axis.origin, Argument::number)?;
         change.set("step", &mut axis.step, Argument::number)?;
         if *axis != before {

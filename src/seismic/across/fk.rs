@@ -45,7 +45,7 @@ impl Fan {
                 let ((step, _), axis) = (step_of(array, spacing)?, array.shape().len() - 2);
                 let (len, axis) = (array.shape()[axis], &array.axes()[axis]);
                 let offsets = (0..len).map(|place| (place, axis.coordinate(place)));
-                let source = source_of(offsets).filter(|_| axis.label == "offset");
+                let source = source_of(offsets).filter(|_| axis.name() == "offset");
                 let filter = |x| self.filter_sides(runtime, x, &vec![true; len], source, [step, dt]);
                 return map_gathers_of(runtime, array, filter).map(Data::Array);
             }

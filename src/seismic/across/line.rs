@@ -6,7 +6,7 @@ use crate::array::Array;
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::span::span;
-use crate::runtime::units::{metres_in, rounded};
+use crate::runtime::units::{length_of, rounded};
 use crate::traces::fields::FULL_TURNS;
 use crate::traces::{Bins, Traces, counts_only};
 
@@ -44,12 +44,9 @@ pub fn check_spacing(spacing: Option<f64>) -> Result<()> {
 pub fn step_of(array: &Array, spacing: Option<f64>) -> Result<(f64, &'static str)> {
     check_spacing(spacing)?;
     let axis = &array.axes()[array.axes().len() - 2];
-    let unit = if axis.unit == "ft" { "ft" } else { "m" };
-    let scale = match axis.unit.as_str() {
-        "ft" => Some(1.0),
-        "" => (!counts_only(axis)).then_some(1.0),
-        other => metres_in(other),
-    };
+    let length = length_of(&axis.unit);
+    let unit = length.map_or("m", |length| length.1);
+    let scale = length.map(|length| length.0).or((axis.unit.is_empty() && !counts_only(axis)).then_some(1.0));
     match spacing.or(scale.map(|scale| scale * axis.step)).filter(|step| step.is_normal()) {
         Some(step) => Ok((step, unit)),
         None => Err(Error::new(

@@ -21,6 +21,7 @@ mod tests;
 use std::time::Instant;
 
 pub use options::{Grid, Method, Operator, Options};
+pub use plan::Chart;
 pub use section::migrate_array;
 
 use super::velocity::Velocity;

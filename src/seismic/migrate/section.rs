@@ -4,8 +4,8 @@ use super::{Grid, Operator, Options, Velocity, migrate};
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
-use crate::runtime::units::metres_in;
-use crate::traces::{TraceOptions, Traces};
+use crate::runtime::units::length_of;
+use crate::traces::{TraceOptions, Traces, counts_only};
 
 /// Migrates a zero-offset section `[x, time]` or cube `[x, y, time]`, placed by its axes.
 pub fn migrate_array(
@@ -31,7 +31,7 @@ pub fn migrate_array(
     for (k, axis) in lateral.iter().enumerate() {
         placed.push(place(axis, k, counts[k], options.bin)?);
     }
-    let on_map: Vec<Axis> = placed.iter().map(in_metres).collect();
+    let on_map: Vec<Axis> = placed.iter().map(in_header_unit).collect();
     let section = data.clone().with_axes([&on_map[..], std::slice::from_ref(time)].concat())?;
     let mut traces = Traces::from_array(&section, TraceOptions::default())?;
     // A `bin` of 1 makes an axis that `from_array` takes for an index.
@@ -44,10 +44,10 @@ pub fn migrate_array(
     // An axis that numbers its bins locates picks.
     for (k, axis) in lateral.iter().enumerate() {
         let is_whole = axis.origin.fract() == 0.0 && axis.step.fract() == 0.0;
-        if is_whole && ["cdp", "iline", "xline"].contains(&axis.label.as_str()) {
+        if is_whole && ["cdp", "iline", "xline"].contains(&axis.name().as_str()) {
             let number = |row: usize| axis.coordinate([row / counts[1], row % counts[1]][k]) as i64;
             let numbers = Array::from_vec((0..traces.len()).map(number).collect());
-            traces = traces.with_column(&axis.label, numbers)?;
+            traces = traces.with_column(&axis.name(), numbers)?;
         }
     }
 
@@ -81,9 +81,9 @@ pub fn migrate_array(
 
 /// An axis of positions: its own if it measures length, and otherwise `bin` apart.
 fn place(axis: &Axis, k: usize, count: usize, bin: Option<[f64; 2]>) -> Result<Axis> {
-    let counts_traces = axis.is_index() || ["trace", "cdp", "iline", "xline"].contains(&axis.label.as_str());
+    let counts_traces = counts_only(axis);
     let placed = match bin {
-        _ if metres_in(&axis.unit).is_some() || axis.unit == "ft" => axis.clone(),
+        _ if length_of(&axis.unit).is_some() => axis.clone(),
         // A `bin` that only repeats the axis's step leaves its origin alone.
         Some(bin) if !counts_traces && (axis.step.abs() / bin[k] - 1.0).abs() < 1e-6 => axis.clone(),
         Some(bin) => Axis::new(["x", "y"][k], "", 0.0, bin[k]),
@@ -101,9 +101,10 @@ fn place(axis: &Axis, k: usize, count: usize, bin: Option<[f64; 2]>) -> Result<A
     Ok(placed)
 }
 
-fn in_metres(axis: &Axis) -> Axis {
-    match metres_in(&axis.unit) {
-        Some(factor) => Axis::new(&axis.label, "m", factor * axis.origin, factor * axis.step),
+/// A length in metres or feet.
+fn in_header_unit(axis: &Axis) -> Axis {
+    match length_of(&axis.unit) {
+        Some((factor, unit)) => Axis::new(&axis.label, unit, factor * axis.origin, factor * axis.step),
         None => axis.clone(),
     }
 }

@@ -102,7 +102,7 @@ impl Bins {
     fn new(runtime: &Runtime, survey: &Survey) -> Result<Self> {
         let live = survey.live_rows();
         let header =
-            |name| survey.data.header(runtime, name).unwrap_or_else(|_| vec![0.0; survey.data.len()]);
+            |name| survey.data.survey_header(runtime, name).unwrap_or_else(|_| vec![0.0; survey.data.len()]);
         let line = |values: &[f64]| distinct(live.iter().map(|&row| values[row]));
         let [cdp, iline, xline] = ["cdp", "iline", "xline"].map(header);
         let [cdps, ilines, xlines] = [&cdp, &iline, &xline].map(|values| line(values));

@@ -1,19 +1,21 @@
 //! The velocity under each trace of some data.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::locator::{Blend, Locator, Place, distinct};
+use super::locator::{Blend, Locator, Place, distinct, scant_cover};
 use super::{Keys, Pick, Picks, Velocity, time_indices};
 use crate::array::{Array, Axis};
 use crate::error::{Error, Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::span::span;
-use crate::runtime::units::{metres_in, rounded};
+use crate::runtime::units::{length_of, rounded};
 use crate::seismic::arithmetic::plain;
-use crate::traces::{Data, Sampling, TraceOptions, Traces};
+use crate::seismic::migrate::Chart;
+use crate::traces::{Data, Sampling, TraceOptions, Traces, header_scale};
 
 const COORDINATES: &[&str] = &["cdpx", "cdpy"];
+/// No map reaches so far, and fitting a line to larger coordinates could overflow.
+const FARTHEST: f64 = 1e15;
 
 pub struct Field {
     pub sampling: Sampling,
@@ -162,9 +164,15 @@ pub fn length_unit(data: &Data) -> &'static str {
         Data::Traces(traces) => traces.length_unit(),
         Data::Array(array) => ["ft", "m"]
             .into_iter()
-            .find(|unit| array.axes().iter().any(|axis| axis.unit == *unit))
+            .find(|unit| {
+                array.axes().iter().any(|axis| length_of(&axis.unit).is_some_and(|own| own.1 == *unit))
+            })
             .unwrap_or(""),
     }
+}
+
+fn is_zero(values: &[f64]) -> bool {
+    values.iter().all(|&value| value == 0.0)
 }
 
 /// A header, or for an array the axis that stands for it.
@@ -176,8 +184,15 @@ fn header(runtime: &Runtime, data: &Data, name: &str) -> Result<Vec<f64>> {
         _ => return values,
     };
     match (data, values) {
-        (Data::Array(_), Err(_)) => data.header(runtime, label),
-        (Data::Traces(_), Ok(values)) if values.iter().all(|&value| value == 0.0) => {
+        (Data::Array(array), Err(_)) if array.axes().iter().all(|axis| axis.name() != name) => {
+            data.header(runtime, label)
+        }
+        (Data::Traces(_), Ok(values)) if is_zero(&values) => {
+            // A stack may have its positions in the sources' headers alone.
+            let is_unset = |name| data.header(runtime, name).is_ok_and(|values| is_zero(&values));
+            if ["gx", "gy", "offset"].into_iter().all(is_unset) {
+                return data.header(runtime, source);
+            }
             let ends = data.header(runtime, source)?.into_iter().zip(data.header(runtime, group)?);
             Ok(ends.map(|(source, group)| (source + group) / 2.0).collect())
         }
@@ -185,45 +200,58 @@ fn header(runtime: &Runtime, data: &Data, name: &str) -> Result<Vec<f64>> {
     }
 }
 
-fn places(runtime: &Runtime, data: &Data, names: &[&str]) -> Result<Vec<Place>> {
-    let mut places = vec![[0.0; 2]; data.len()];
+fn places_from(len: usize, names: &[&str], read: impl Fn(&str) -> Result<Vec<f64>>) -> Result<Vec<Place>> {
+    let mut places = vec![[0.0; 2]; len];
     for (k, name) in names.iter().enumerate() {
-        places.iter_mut().zip(header(runtime, data, name)?).for_each(|(place, value)| place[k] = value);
+        places.iter_mut().zip(read(name)?).for_each(|(place, value)| place[k] = value);
     }
     Ok(places)
+}
+
+fn places(runtime: &Runtime, data: &Data, names: &[&str]) -> Result<Vec<Place>> {
+    places_from(data.len(), names, |name| header(runtime, data, name))
+}
+
+/// With an image's bin numbers as the data had them, since those are what a velocity is given in.
+fn survey_places(runtime: &Runtime, data: &Data, names: &[&str]) -> Result<Vec<Place>> {
+    places_from(data.len(), names, |name| match COORDINATES.contains(&name) {
+        true => header(runtime, data, name),
+        false => data.survey_header(runtime, name),
+    })
 }
 
 /// The data's places by the headers that the velocity's `own` are in.
 fn places_among(runtime: &Runtime, data: &Data, names: &[&str], own: &[Place]) -> Result<Vec<Place>> {
     let listed = names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" and ");
     let in_context = |error: Error| error.within(format_args!("the velocity is located by {listed}"));
-    let places = places(runtime, data, names).map_err(in_context)?;
+    let places = survey_places(runtime, data, names).map_err(in_context)?;
     let [ours, theirs] = [own, &places].map(|all| [0, 1].map(|k| span(all.iter().map(|place| place[k]))));
-    let apart = (0..names.len()).find(|&k| {
-        let reach = ours[k][1] - ours[k][0];
-        reach > 0.0 && (theirs[k][0] > ours[k][1] + reach || theirs[k][1] < ours[k][0] - reach)
-    });
+    let reach = ours.map(|[low, high]| high - low);
+    // Across a line, coordinates only scatter.
+    let least = if names == COORDINATES { 0.1 * reach[0].max(reach[1]) } else { 0.0 };
+    let keys = || (0..names.len()).filter(|&k| reach[k] > least && !places.is_empty());
+    let apart =
+        keys().find(|&k| theirs[k][0] > ours[k][1] + reach[k] || theirs[k][1] < ours[k][0] - reach[k]);
     let is_unset = theirs == [[0.0; 2]; 2];
     if is_unset && ours.iter().any(|&[low, high]| low > 0.0 || high < 0.0) {
         bail!("the velocity is located by {listed}, but every trace has 0 there";
             hint: "number the traces' bins with `bin_midpoints`, or read those headers from other bytes, \
                    as in read(path, #{{ headers: #{{ {}: 9 }} }})", names[0]);
     }
-    let warning = match apart.filter(|_| !places.is_empty()) {
-        Some(k) => {
-            let [ours, theirs] =
-                [ours[k], theirs[k]].map(|ends| ends.map(|end| rounded(end, 9)).join(" to "));
-            format!(
-                "the velocity has `{}` {ours}, far from the traces' {theirs}; its nearest end is used",
-                names[k]
-            )
-        }
-        None if is_unset && places.len() > 1 => {
-            format!(
-                "every trace has 0 in {listed}, so all take the velocity there; `bin_midpoints` numbers them"
-            )
-        }
-        None => return Ok(places),
+    let ends = |k: usize| [ours[k], theirs[k]].map(|ends| ends.map(|end| rounded(end, 9)).join(" to "));
+    let warning = if let Some(k) = apart {
+        let ([ours, theirs], name) = (ends(k), names[k]);
+        format!("the velocity has `{name}` {ours}, far from the traces' {theirs}; its nearest end is used")
+    } else if is_unset && places.len() > 1 {
+        format!("every trace has 0 in {listed}, so all take the velocity there; `bin_midpoints` numbers them")
+    } else if let Some((k, percent)) = keys().find_map(|k| Some((k, scant_cover(own, &places, k)?))) {
+        let ([ours, theirs], name) = (ends(k), names[k]);
+        format!(
+            "the velocity has `{name}` {ours}, which covers only {percent}% of the traces, from {theirs}; \
+             the rest take its nearest end"
+        )
+    } else {
+        return Ok(places);
     };
     if runtime.is_news(&warning) {
         runtime.warn(warning);
@@ -240,31 +268,42 @@ fn in_order(functions: usize, data: &Data) -> Result<Located> {
     Ok((Arc::new(Locator::new(&own)?), places))
 }
 
-/// By the first headers that tell the velocity's traces apart and that the data has too. Failing that, a velocity
-/// with the data's own headers, as `velocity_field` gives it, goes trace by trace.
+/// A velocity with the data's own headers, as `velocity_field` gives it, goes trace by trace. Any other goes by the
+/// first headers that tell its traces apart and that the data has too, in the order that `migrate` tries them.
 fn locate_traces(runtime: &Runtime, velocity: &Traces, data: &Data) -> Result<Located> {
-    let (velocity, mut failure) = (Data::Traces(velocity.clone()), None);
-    let mut is_twin = velocity.len() == data.len();
-    for names in [Keys::Lines.names(), Keys::Cdp.names(), COORDINATES] {
-        let own = places(runtime, &velocity, names)?;
-        is_twin &= own.iter().all(|place| *place == [0.0; 2])
-            || places(runtime, data, names).is_ok_and(|places| places == own);
+    let velocity = Data::Traces(velocity.clone());
+    let (mut is_twin, mut choices) = (velocity.len() == data.len(), Vec::new());
+    for names in [COORDINATES, Keys::Lines.names(), Keys::Cdp.names()] {
+        let (own, theirs) =
+            (places(runtime, &velocity, names)?, places(runtime, data, names).unwrap_or_default());
+        is_twin &= is_zero(own.as_flattened()) || theirs == own;
         let mut sorted = own.clone();
         sorted.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
         if sorted.windows(2).all(|pair| pair[0] != pair[1]) {
-            match places_among(runtime, data, names, &own) {
-                Ok(places) => return Ok((Arc::new(Locator::new(&own)?), places)),
-                Err(error) => failure = Some(error),
-            }
+            choices.push((is_zero(theirs.as_flattened()), names, own));
         }
     }
     if is_twin {
         return in_order(data.len(), data);
     }
-    Err(failure.unwrap_or_else(|| {
-        Error::new("no header tells the velocity's traces apart")
-            .hint("give each its own `cdp`, `iline` and `xline`, or `cdpx` and `cdpy`")
-    }))
+    // Headers that are 0 on all of the data are the last resort.
+    choices.sort_by_key(|choice| choice.0);
+    let mut failure = Error::new("no header tells the velocity's traces apart")
+        .hint("give each its own `cdpx` and `cdpy`, `iline` and `xline`, or `cdp`");
+    for (_, names, own) in choices {
+        match places_among(runtime, data, names, &own) {
+            Ok(points)
+                if names == COORDINATES && own.as_flattened().iter().all(|value| value.abs() < FARTHEST) =>
+            {
+                let chart = Chart::around(&own, &places(runtime, &velocity, Keys::Lines.names())?, &points);
+                let places = points.into_iter().map(|point| chart.place(point)).collect();
+                return Ok((Arc::new(Locator::new(&chart.sites)?), places));
+            }
+            Ok(places) => return Ok((Arc::new(Locator::new(&own)?), places)),
+            Err(error) => failure = error,
+        }
+    }
+    Err(failure)
 }
 
 /// An axis that only counts has a function for each bin of the data, or for each trace.
@@ -276,8 +315,8 @@ fn locate_array(runtime: &Runtime, velocity: &Array, data: &Data) -> Result<Loca
         let second = lines.get(1).map_or(&[0.0][..], Vec::as_slice);
         lines[0].iter().flat_map(|&i| second.iter().map(move |&j| [i, j])).collect()
     };
-    let only_counts = |axis: &Axis| axis.is_index() && axis.label.is_empty() || axis.label == "trace";
-    if axes.iter().all(only_counts) {
+    let names_no_header = |axis: &Axis| axis.is_index() && axis.label.is_empty() || axis.name() == "trace";
+    if axes.iter().all(names_no_header) {
         let places = places(runtime, data, bins).unwrap_or_default();
         let lines: Vec<_> = (0..shape.len()).map(|k| distinct(places.iter().map(|place| place[k]))).collect();
         if lines.iter().map(Vec::len).eq(shape.iter().copied()) {
@@ -291,22 +330,21 @@ fn locate_array(runtime: &Runtime, velocity: &Array, data: &Data) -> Result<Loca
     }
     let (mut names, mut lines) = (Vec::new(), Vec::new());
     for (k, (axis, &count)) in axes.iter().zip(shape).enumerate() {
-        names.push(match axis.label.to_lowercase().as_str() {
-            "cdp" | "cmp" => Cow::from("cdp"),
-            "inline" => "iline".into(),
-            "crossline" => "xline".into(),
-            "x" => "cdpx".into(),
-            "y" => "cdpy".into(),
-            "" => COORDINATES[k].into(),
-            other => other.to_owned().into(),
-        });
-        let metres = metres_in(&axis.unit).unwrap_or(1.0);
-        let line: Vec<f64> = (0..count).map(|index| metres * axis.coordinate(index)).collect();
+        let name = match axis.name().as_str() {
+            "x" => "cdpx",
+            "y" => "cdpy",
+            "" => COORDINATES[k],
+            other => other,
+        }
+        .to_owned();
+        let scale = header_scale(axis, &name).map_err(|error| error.within("the velocity"))?;
+        names.push(name);
+        let line: Vec<f64> = (0..count).map(|index| scale * axis.coordinate(index)).collect();
         if !line.iter().all(|value| value.is_finite()) || line.windows(2).any(|pair| pair[0] == pair[1]) {
             bail!("the velocity's axis {k} cannot run from {} in steps of {}", axis.origin, axis.step);
         }
         lines.push(line);
     }
-    let (names, own): (Vec<&str>, _) = (names.iter().map(AsRef::as_ref).collect(), crossings(&lines));
+    let (names, own): (Vec<&str>, _) = (names.iter().map(String::as_str).collect(), crossings(&lines));
     Ok((Arc::new(Locator::new(&own)?), places_among(runtime, data, &names, &own)?))
 }

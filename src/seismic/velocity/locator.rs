@@ -3,6 +3,7 @@
 use spade::{DelaunayTriangulation, FloatTriangulation, HasPosition, Point2, Triangulation};
 
 use crate::error::{Error, Result};
+use crate::runtime::span::span;
 
 /// Two header values, such as `[iline, xline]`, or one and 0.
 pub type Place = [f64; 2];
@@ -40,6 +41,15 @@ pub fn distinct(values: impl Iterator<Item = f64>) -> Vec<f64> {
     values.sort_unstable_by(f64::total_cmp);
     values.dedup();
     values
+}
+
+/// The percentage of `places` that lie between the ends of `sites` along key `k`, if that is few and they reach
+/// farther. A small part of a survey may well lie beyond the last site.
+pub fn scant_cover(sites: &[Place], places: &[Place], k: usize) -> Option<usize> {
+    let [[low, high], [first, last]] = [sites, places].map(|all| span(all.iter().map(|place| place[k])));
+    let inside = places.iter().filter(|place| (low..=high).contains(&place[k])).count();
+    let is_scant = low < high && high - low < last - first && 4 * inside < places.len();
+    is_scant.then(|| 100 * inside / places.len())
 }
 
 impl Locator {

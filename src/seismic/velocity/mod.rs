@@ -7,14 +7,14 @@ mod picks;
 
 pub use field::{Block, Field, length_unit, time_sampling};
 pub use layers::{Dix, time_to_depth, velocity_field};
-pub use locator::{Blend, Locator, Place, distinct};
+pub use locator::{Blend, Locator, Place, distinct, scant_cover};
 pub use picks::{Function, Keys, Pick, Picks};
 
 use crate::array::{Array, Axis};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::span::span;
-use crate::runtime::units::rounded;
+use crate::runtime::units::{per_second, rounded};
 use crate::traces::{Sampling, Traces};
 
 /// No medium is this slow in m/s, and no rock this fast in km/s or thousands of ft/s.
@@ -104,16 +104,9 @@ pub fn check_units([slowest, fastest]: [f64; 2], length_unit: &str) -> Result<()
     Ok(())
 }
 
-/// How many seconds a unit of time is.
+/// How many seconds a unit of time is. No unit is seconds.
 pub fn seconds_in(unit: &str) -> Option<f64> {
-    match unit.to_lowercase().as_str() {
-        "" | "s" | "sec" | "secs" | "second" | "seconds" => Some(1.0),
-        "ms" | "msec" | "msecs" | "millisecond" | "milliseconds" => Some(1e-3),
-        "us" | "µs" | "μs" => Some(1e-6),
-        "ns" => Some(1e-9),
-        "ps" => Some(1e-12),
-        _ => None,
-    }
+    if unit.is_empty() { Some(1.0) } else { per_second(unit).map(f64::recip) }
 }
 
 /// As in "0 to 2.4".
@@ -145,7 +138,7 @@ pub fn time_indices(axis: &Axis, count: usize, sampling: &Sampling) -> Result<Ve
         }
         return Ok((0..samples).map(|k| k as f32).collect());
     }
-    let unit = if axis.unit.is_empty() && axis.label == "depth" { &axis.label } else { &axis.unit };
+    let unit = if axis.unit.is_empty() && axis.name() == "depth" { &axis.label } else { &axis.unit };
     let Some(second) = seconds_in(unit) else {
         bail!("the velocity's last axis must be time, but it is in {unit}";
             hint: "give the RMS velocity against two-way time, not a model in depth");

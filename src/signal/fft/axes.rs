@@ -4,10 +4,7 @@ use std::sync::Arc;
 
 use super::Kind;
 use crate::array::{Axis, Signal};
-
-/// Units of time, each with its reciprocal. The micro sign and Greek mu look alike.
-const TIMES: [(&str, &str); 7] =
-    [("s", "Hz"), ("ms", "kHz"), ("us", "MHz"), ("µs", "MHz"), ("μs", "MHz"), ("ns", "GHz"), ("ps", "THz")];
+use crate::runtime::units::TIMES;
 
 /// The frequencies of `n` samples along `axis`.
 pub fn of_spectrum(axis: &Axis, n: usize, kind: Kind) -> Axis {
@@ -55,15 +52,15 @@ fn reciprocal_step(axis: &Axis, n: usize) -> f64 {
 
 fn reciprocal(axis: &Axis, n: usize) -> Axis {
     let (label, unit) = (axis.label.as_str(), axis.unit.as_str());
-    let (label, unit) = if let Some((_, rate)) = TIMES.iter().find(|pair| pair.0 == unit) {
+    let (label, unit) = if let Some((_, _, rate)) = TIMES.iter().find(|known| known.0 == unit) {
         ("frequency".to_owned(), (*rate).to_owned())
-    } else if let Some((time, _)) = TIMES.iter().find(|pair| pair.1 == unit) {
+    } else if let Some((time, ..)) = TIMES.iter().find(|known| known.2 == unit) {
         ("time".to_owned(), (*time).to_owned())
     } else if let Some(length) = unit.strip_prefix("1/") {
         let length = length.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(length);
         (label.strip_suffix("wavenumber").unwrap_or_default().to_owned(), length.to_owned())
     } else if unit.is_empty() {
-        let label = match label {
+        let label = match axis.name().as_str() {
             "" | "time" | "sample" => "frequency".to_owned(),
             "frequency" => String::new(),
             _ => {

@@ -173,5 +173,5 @@ fn measured_axes(axes: &[Axis], spacing: Option<&[f64]>) -> Result<Vec<Axis>> {
 
 /// Feet too.
 pub fn metres_in(unit: &str) -> Option<f64> {
-    if unit == "ft" { Some(units::FOOT) } else { units::metres_in(unit) }
+    units::length_of(unit).map(|(count, base)| if base == "ft" { count * units::FOOT } else { count })
 }

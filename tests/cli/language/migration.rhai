@@ -201,3 +201,9 @@ assert_close(convolve([1, 2], [1], #{ mode: "Same" }), [1, 2]);
 stacked.migrate(2000, #{ operator: "2D" }).migrate(2000, #{ traveltime: "bent" });
 // error: unknown traveltime `bent`
 // hint: choose from straight, curved
+
+// --- an axis labelled Trace only counts
+let section = ones([8, 9]).with_axes([#{ label: "Trace", step: 2 }, #{ label: "Time", unit: "s", step: 0.004 }]);
+assert(all(traces(section)["cdpx"] == 0));
+section.migrate(1800)
+// error: does not say how far apart its traces are

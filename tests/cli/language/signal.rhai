@@ -163,3 +163,8 @@ traces(zeros(100), #{ dt: 1e-10 }).time_gain(6);
 traces(ones(100), #{ dt: 0.004 }).spectrum(#{ taper: 0.1 });
 // error: unknown option `taper`
 // hint: taper_fraction
+
+// --- a corner above Nyquist is told in hertz, however the unit of time is spelt
+ones(64).with_axes([#{ unit: "μs", step: 4000 }]).bandpass([5, 10, 100, 140])
+// error: 140 Hz is above this data's Nyquist frequency, 125 Hz
+// hint: resample to 2 ms

@@ -157,3 +157,7 @@ assert_close(data.rtm(v, ricker(15), options), data.rtm(acoustic(v, options), ri
 let v = model([14, 14], 10, 2000, #{ origin: [0, -10] });
 let image = acoustic(v).shots([50, 20], ricker(15), 0.1, #{ offsets: [50, 0] }).rtm(v, ricker(15), #{ pml: 3 });
 assert(image.axes == [v.axes[0], #{ label: "depth", unit: "m", origin: -10.0, step: 10.0 }]);
+
+// --- a model's unit may be spelt out
+let dt = |unit| acoustic(full([9, 9], 2000).with_axes([#{ unit: unit, step: 10 }, #{ unit: unit, step: 10 }])).dt;
+assert(dt.call("meters") == dt.call("m") && dt.call("Feet") == dt.call("ft"));

@@ -156,6 +156,81 @@ for unit in [["m", 2], ["cm", 200], ["mm", 2000], ["km", 0.002]] {
     assert_close(traces(section)["cdpx"], [0, 1, 2], 1e-6);
 }
 
+// --- a sparse velocity lies in the same place after a trip through a file
+let line = synthetic_survey(#{ shape: 41, fold: 2, max_offset: 300, samples: 80 });
+for across in [#{ label: "cdp", origin: 1, step: 10 }, #{ label: "x", unit: "m", step: 125 }] {
+    let v = (linspace(1800, 2200, 5).expand_dims(1) + zeros([5, 2])).with_axes([across, #{ unit: "s", step: 0.032 }]);
+    v.write("sparse.sgy");
+    let file = read("sparse.sgy");
+    assert_close(file.velocity_field(line[line["cdp"] == 11]).data, full([2, 80], 1900));
+    assert_close(line.nmo(file), line.nmo(v), 1e-3);
+    assert_close(line.migrate(file), line.migrate(v), 1e-3);
+}
+
+// --- velocity traces follow a turned line whose coordinates are rounded
+let along = 100 * arange(21);
+let place = |along| #{ cdpx: round(0.8660254 * along), cdpy: round(0.5003 * along) };
+let speeds = 2000 + 500 * (arange(21) % 2);
+let v = traces(speeds.reshape([21, 1]), #{ dt: 1, headers: place.call(along) });
+let t = traces(zeros([20, 1]), #{ dt: 1, headers: place.call(along[1..] - 50) });
+assert_close(v.velocity_field(t).data, full([20, 1], 1 / sqrt(0.5 / 2000**2 + 0.5 / 2500**2)), 5e-3);
+
+// --- and a turned grid, up to its edges
+fn grid(i, j) { #{ cdpx: round(86.60254 * i - 50.03 * j), cdpy: round(50.03 * i + 86.60254 * j) } }
+let i = floor(arange(27) / 3);
+let j = arange(27) % 3;
+let v = traces((2000 + 500 * (i % 2)).reshape([27, 1]), #{ dt: 1, headers: grid(i, j) + #{ iline: i + 1, xline: j + 1 } });
+let t = traces(zeros([8, 1]), #{ dt: 1, headers: grid(arange(8) + 0.5, -0.2) });
+assert_close(v.velocity_field(t).data, full([8, 1], 1 / sqrt(0.5 / 2000**2 + 0.5 / 2500**2)), 5e-3);
+
+// --- an image on a finer grid finds a velocity through the data's numbers
+let line = synthetic_survey(#{ shape: 41, fold: 2, max_offset: 300, samples: 80 });
+let p = picks(#{ cdp: [1, 41], time: 0, velocity: [1800, 2200] });
+let options = #{ grid: #{ origin: [375, 0], step: 6.25, shape: 9 } };
+let image = line.migrate(p, options);
+assert(image["cdp"][0] == 1 && image["data_cdp"].take([0, 2, 8]).to_list() == [31, 32, 35]);
+let expected = 1 / sqrt(0.25 / 1800**2 + 0.75 / 2200**2);
+assert_close(p.velocity_field(image[0]).data, full([1, 80], expected));
+let by_axis = |across| array([[1800.0], [2200.0]]).with_axes([across, #{}]);
+let by_cdp = line.migrate(by_axis.call(#{ label: "cdp", origin: 1, step: 40 }), options);
+assert_close(by_cdp[0], line.migrate(by_axis.call(#{ label: "x", unit: "m", step: 500 }), options)[0], 1e-3);
+image["cdp"] = 41;
+assert_close(p.velocity_field(image[0]).data, full([1, 80], 2200));
+
+// --- and its gathers are picked at the data's numbers
+let line = synthetic_survey(#{ shape: 31, bin: 25, fold: 8, samples: 250, reflectors: [0.5, 0.8] });
+let grid = #{ origin: [375, 0], step: 12.5, shape: 9 };
+let gathers = line.migrate(2050, #{ offsets: arange(75, 1300, 150), aperture: 300, grid: grid });
+let p = gathers.update_velocity(2050, #{ range: [1600, 2600] });
+assert(min(p["cdp"]) >= 16 && max(p["cdp"]) <= 20);
+
+// --- units and labels are known in their usual spellings
+let gather = synthetic_shots(#{ shots: 1, channels: 8, group_step: 100, first_offset: 100, samples: 200 });
+for across in [["Km", 0.1], ["kilometers", 0.1], ["Metres", 100], ["kft", 0.1], ["feet", 100]] {
+    for down in [["sec", 0.004], ["msec", 4], ["Seconds", 0.004]] {
+        let a = gather.data.with_axes([
+            #{ label: "Offset", unit: across[0], origin: across[1], step: across[1] },
+            #{ label: "Time", unit: down[0], step: down[1] },
+        ]);
+        assert(max(abs(a.nmo(2000) - gather.nmo(2000).data)) < 1e-3);
+        assert_close(times(a), 0.004 * arange(200), 1e-6);
+    }
+}
+
+// --- offsets in an unknown unit
+ones([2, 9]).with_axes([#{ label: "offset", unit: "miles", origin: 1 }, #{ unit: "s", step: 0.004 }]).nmo(2000)
+// error: `miles`, which is not a known length
+
+// --- a velocity placed in an unknown unit
+let v = array([[1800.0], [2200.0]]).with_axes([#{ label: "x", unit: "miles" }, #{}]);
+synthetic_survey(#{ shape: 9, samples: 20 }).nmo(v)
+// error: `miles`, which is not a known length
+
+// --- nor can a migration place it
+let v = array([[1800.0], [2200.0]]).with_axes([#{ label: "x", unit: "miles" }, #{}]);
+synthetic_survey(#{ shape: 9, samples: 20 }).migrate(v)
+// error: `miles`, which is not a known length
+
 // --- picks take no option of SEG-Y
 picks(#{ time: [1], velocity: [2000] }).write("p.txt", #{ extended_text: false });
 // error: `extended_text` does not apply to picks

@@ -32,7 +32,11 @@ pub struct ImageGrid {
     /// With the map position that it is measured from.
     path: Option<(Path, Point)>,
     /// Each column's `cdp`, `iline` and `xline`.
-    pub numbers: [Vec<i64>; 3],
+    numbers: [Vec<i64>; 3],
+    /// Those of the data's bin at each column of a given grid, where they differ.
+    data_numbers: [Option<Vec<i64>>; 3],
+    /// Whether the grid gives `first` or `increment`.
+    is_numbered_as_told: bool,
 }
 
 impl ImageGrid {
@@ -55,14 +59,41 @@ impl ImageGrid {
                 ([count, 1], lattice, Some((path, Point::ZERO)))
             }
         };
-        let mut grid = Self { shape: counts, lattice, path, numbers: Default::default() };
+        let is_numbered_as_told = matches!(&options.grid,
+            Some(Grid::Regular { first, increment, .. } | Grid::Crooked { first, increment, .. })
+                if first.is_some() || increment.is_some());
+        let (numbers, data_numbers) = Default::default();
+        let mut grid = Self { shape: counts, lattice, path, numbers, data_numbers, is_numbered_as_told };
         grid.check_size(runtime, bins, options, samples)?;
         if bins.line.is_some() && !grid.is_line() {
             bail!("the grid is an area of {} x {} bins, but the 2-D operator images one line", counts[0], counts[1];
                 hint: "give the grid a `shape` of [n, 1]; `operator` \"3d\" spreads a line over an area");
         }
         grid.numbers = grid.number(bins, options.grid.as_ref());
+        if options.grid.is_some() {
+            let cells: Vec<[i64; 2]> = (0..grid.len()).map(|column| grid.data_cell(bins, column)).collect();
+            grid.data_numbers = [CDP, ILINE, XLINE].map(|name| {
+                let rule = bins.numberings[name]?;
+                let numbers: Vec<i64> = cells.iter().map(|&cell| rule.at(cell)).collect();
+                (numbers != grid.numbers[name]).then_some(numbers)
+            });
+        }
         Ok(grid)
+    }
+
+    /// The data's numbers, where the image had to count its own columns instead.
+    fn kept_numbers(&self, name: usize) -> Option<&[i64]> {
+        self.data_numbers[name].as_deref().filter(|_| !self.is_numbered_as_told)
+    }
+
+    /// The numbers by which a velocity finds each column, as `Data::survey_header` reads them from the image.
+    pub fn survey_numbers(&self, name: usize) -> &[i64] {
+        self.kept_numbers(name).unwrap_or(&self.numbers[name])
+    }
+
+    /// Whether the grid's `first` or `increment` replaces other numbers of the data's.
+    pub fn overrides(&self, name: usize) -> bool {
+        self.is_numbered_as_told && self.data_numbers[name].is_some()
     }
 
     pub fn len(&self) -> usize {
@@ -176,7 +207,7 @@ impl ImageGrid {
             None => {
                 Some((0..self.len()).map(|column| self.indices(column).map(|index| index as i64)).collect())
             }
-            Some(_) if first.is_none() && increment.is_none() => self.data_cells(bins),
+            Some(_) if !self.is_numbered_as_told => self.data_cells(bins),
             Some(_) => None,
         };
         let from_data = |name: usize| -> Option<Vec<i64>> {
@@ -201,10 +232,14 @@ impl ImageGrid {
         [cdp.unwrap_or_else(|| by_rule(if self.shape[1] == 1 { iline } else { in_order })), ilines, xlines]
     }
 
+    fn data_cell(&self, bins: &Bins, column: usize) -> [i64; 2] {
+        bins.lattice.cell(bins.project(self.point(column)).0).map(i64::from)
+    }
+
     /// The data's bin at each column, if the grid is a line or steps by whole bins along the data's axes.
     fn data_cells(&self, bins: &Bins) -> Option<Vec<[i64; 2]>> {
         let place = |column| bins.project(self.point(column)).0;
-        let cell = |column| bins.lattice.cell(place(column)).map(i64::from);
+        let cell = |column| self.data_cell(bins, column);
         if self.is_line() {
             return Some((0..self.len()).map(cell).collect());
         }
@@ -261,6 +296,12 @@ impl ImageGrid {
         let names = ["cdpx", "cdpy", "sx", "sy", "gx", "gy", "cdp", "iline", "xline", "offset", "trid"];
         for (name, values) in names.into_iter().zip(positions.chain(numbers).chain(rest)) {
             image = image.with_column(name, values)?;
+        }
+        for (name, header) in [(CDP, "cdp"), (ILINE, "iline"), (XLINE, "xline")] {
+            if let Some(numbers) = self.kept_numbers(name) {
+                let numbers = self.header(offsets, |column, _| numbers[column]);
+                image = image.with_column(&Traces::data_column(header), numbers)?;
+            }
         }
         Ok(image)
     }

@@ -6,6 +6,7 @@
 mod binning;
 mod bins;
 mod census;
+mod chart;
 mod checks;
 mod classes;
 mod headers;
@@ -27,6 +28,7 @@ mod units;
 mod velocity;
 mod weights;
 
+pub use chart::Chart;
 pub use stack::Stack;
 
 use super::layering::Layering;

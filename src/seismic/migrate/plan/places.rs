@@ -3,20 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::bins::Bins;
+use super::chart::Chart;
 use super::headers::{CDP, ILINE, XLINE};
 use super::image::ImageGrid;
 use super::lattice::{Cell, Lattice};
-use super::path::Path;
-use super::plane::{Extent, Point, centroid, length};
+use super::plane::{Extent, Point, length};
 use super::positions::Positions;
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
 use crate::runtime::units::counted;
-use crate::seismic::velocity::{Blend, Keys, Locator, Place};
+use crate::seismic::velocity::{Blend, Keys, Locator, Place, scant_cover};
 use crate::traces::Traces;
-
-/// Velocity traces in a band narrower than this fraction of its length follow a 2-D line.
-const LINE_WIDTH: f64 = 0.08;
 
 /// The data and its image, among which functions of velocity are to be found.
 #[derive(Clone, Copy)]
@@ -47,7 +44,7 @@ impl Scene<'_> {
         if let Some(sites) =
             [centres, midpoints].iter().find(|sites| self.positions.is_on_map && varies(sites))
         {
-            return self.on_map(sites);
+            return self.on_map(sites, &lines);
         }
         for (keys, numbers) in [(Keys::Lines, lines), (Keys::Cdp, cdps)] {
             if varies(&numbers) && self.has(keys) {
@@ -62,7 +59,7 @@ impl Scene<'_> {
         Ok((0..velocity.len()).map(|trace| [(trace, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]).collect())
     }
 
-    fn on_map(self, sites: &[Point]) -> Result<Vec<Blend>> {
+    fn on_map(self, sites: &[Point], lines: &[Point]) -> Result<Vec<Blend>> {
         let (extent, columns) = (Extent::of(sites.iter().copied()), 0..self.grid.len());
         let points: Vec<Point> = columns.map(|column| self.grid.point(column)).collect();
         let spacing = length(extent.size()) / (sites.len() as f64).sqrt();
@@ -70,15 +67,10 @@ impl Scene<'_> {
             bail!("the velocity's traces, over {extent}, miss the image of {}", self.grid;
                 hint: "check their coordinates and `scalco`, or set the coordinates to 0 to place them by their numbers");
         }
-        let middle = centroid(sites);
-        let sites: Vec<Point> = sites.iter().map(|site| site - middle).collect();
-        let path =
-            if self.bins.line.is_some() { Path::through(&sites) } else { Path::straight_through(&sites) };
-        let widest = if self.bins.line.is_some() { LINE_WIDTH } else { 1e-3 };
-        let is_line = path.width(&sites) <= widest * path.length();
-        let flatten = |point: Point| if is_line { [path.project(point).along, 0.0] } else { place(point) };
-        let sites = sites.into_iter().map(flatten).enumerate().collect();
-        self.blends(sites, points.into_iter().map(|point| flatten(point - middle)))
+        let [sites, lines] = [sites, lines].map(|all| all.iter().copied().map(place).collect::<Vec<_>>());
+        let chart = Chart::new(&sites, &lines, self.bins.line.is_some());
+        let sites = chart.sites.iter().copied().enumerate().collect();
+        self.blends(sites, points.into_iter().map(|point| chart.place(place(point))))
     }
 
     /// Whether the data has these headers.
@@ -120,6 +112,16 @@ impl Scene<'_> {
         });
         let apart =
             format!("the velocity's {what} have {names} from {given_text}, and the data from {own_text}");
+
+        let headers: &[usize] = if keys == Keys::Cdp { &[CDP] } else { &[ILINE, XLINE] };
+        if headers.iter().any(|&name| self.grid.overrides(name))
+            || headers.iter().all(|&name| self.bins.numberings[name].is_none())
+        {
+            self.runtime.warn(format!(
+                "migrate: the image is numbered otherwise than the data, so the velocity's {what} do not fit its \
+                 {names}; for `time_to_depth` or `nmo` on it, locate the velocity by coordinates"
+            ));
+        }
 
         let is_line = self.bins.line.is_some() || self.bins.shape.contains(&1);
         if keys == Keys::Cdp && !is_line {
@@ -180,12 +182,20 @@ impl Scene<'_> {
     ) -> Result<Vec<Blend>> {
         sites.sort_by(|a, b| a.1.partial_cmp(&b.1).expect("places are finite"));
         sites.dedup_by_key(|site| site.1);
-        let locator = Locator::new(&sites.iter().map(|site| site.1).collect::<Vec<_>>())?;
+        let (own, columns): (Vec<Place>, Vec<Place>) =
+            (sites.iter().map(|site| site.1).collect(), columns.collect());
+        if let Some(percent) = (0..2).find_map(|k| scant_cover(&own, &columns, k)) {
+            self.runtime.warn(format!(
+                "migrate: the velocity covers only {percent}% of the image of {}; the rest takes its nearest end",
+                self.grid
+            ));
+        }
+        let locator = Locator::new(&own)?;
         let blend = |place| {
             self.runtime.check_interrupt()?;
             Ok(locator.blend(place).map(|(site, share)| (sites[site].0, share)))
         };
-        columns.map(blend).collect()
+        columns.into_iter().map(blend).collect()
     }
 }
 

@@ -8,9 +8,8 @@ use super::places::Scene;
 use crate::array::{Array, Axis, elements};
 use crate::error::{Result, bail};
 use crate::runtime::Runtime;
-use crate::runtime::units::metres_in;
 use crate::seismic::velocity::{Blend, Picks, Velocity, extent, held_at_ends, locate, time_indices};
-use crate::traces::Sampling;
+use crate::traces::{Sampling, counts_only};
 
 pub struct VelocityField {
     /// Functions of time, one after another, with `levels` values each.
@@ -170,18 +169,22 @@ fn lateral_indices(
     grid: &ImageGrid,
 ) -> Result<Vec<f32>> {
     let columns = || 0..grid.len();
-    let metres = metres_in(&axis.unit).unwrap_or(1.0);
-    let axis = &Axis { origin: metres * axis.origin, step: metres * axis.step, ..axis.clone() };
-    let label = axis.label.to_lowercase();
+    let label = axis.name();
     let name = match label.as_str() {
-        "cdp" | "cmp" => Some(CDP),
-        "iline" | "inline" => Some(ILINE),
-        "xline" | "crossline" => Some(XLINE),
+        "cdp" => Some(CDP),
+        "iline" => Some(ILINE),
+        "xline" => Some(XLINE),
         _ => None,
     };
+    let scale = if name.is_some() {
+        1.0
+    } else {
+        axis.length_scale().map_err(|error| error.within("the velocity"))?
+    };
+    let axis = &Axis { origin: scale * axis.origin, step: scale * axis.step, ..axis.clone() };
     let found = if let Some(name) = name {
-        locate(grid.numbers[name].iter().map(|&number| number as f64), axis, count)
-    } else if label == "trace" {
+        locate(grid.survey_numbers(name).iter().map(|&number| number as f64), axis, count)
+    } else if label == "trace" && counts_only(axis) {
         locate(columns().map(|column| grid.indices(column)[along] as f64), axis, count)
     } else {
         let last = if along == 0 { grid.len() - grid.shape[1] } else { grid.shape[1] - 1 };
