@@ -176,3 +176,7 @@ let image = data.rtm(v, ricker(15));
 data["gx"] = 0;
 assert_close(data.rtm(v, ricker(15)), image, 1e-4);
 // warning: each receiver is put at `sx + offset`
+
+// --- a model's unit may be spelt out
+let dt = |unit| acoustic(full([9, 9], 2000).with_axes([#{ unit: unit, step: 10 }, #{ unit: unit, step: 10 }])).dt;
+assert(dt.call("meters") == dt.call("m") && dt.call("Feet") == dt.call("ft"));
