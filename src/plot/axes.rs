@@ -8,7 +8,7 @@ use crate::signal::fft;
 
 /// Whether an axis is time or depth.
 pub fn is_vertical(axis: &Axis) -> bool {
-    ["time", "depth"].contains(&axis.label.to_lowercase().as_str())
+    ["time", "depth"].contains(&axis.name().as_str())
         || ["s", "ms"].contains(&axis.unit.as_str())
 }
 
@@ -29,7 +29,7 @@ pub fn in_rising_order(runtime: &Runtime, array: &Array) -> Result<Array> {
 
 /// Whether an axis is drawn across even when it is the second.
 pub fn belongs_across(axis: &Axis) -> bool {
-    ["x", "x wavenumber", "column"].contains(&axis.label.as_str())
+    ["x", "x wavenumber", "column"].contains(&axis.name().as_str())
 }
 
 /// The positions of an axis that lie within the limits. The axis then starts at the first.

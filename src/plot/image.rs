@@ -41,8 +41,8 @@ impl<'a> Image<'a> {
         }
         section.lay_x_across();
         section.crop(options.across.limits, options.up.limits)?;
-        let (label, has_unit) = (section.down.label.as_str(), !section.down.unit.is_empty());
-        let is_map = label == "xline" || has_unit && ["y", "y wavenumber"].contains(&label);
+        let (label, has_unit) = (section.down.name(), !section.down.unit.is_empty());
+        let is_map = label == "xline" || has_unit && ["y", "y wavenumber"].contains(&label.as_str());
         let rises = options.origin.map_or(is_map, |origin| origin == Origin::Lower);
         let across = section.ruler_across(options.across.label.as_deref());
         let down = Ruler::along(&section.down, options.up.label.as_deref(), section.samples, rises);
@@ -117,7 +117,7 @@ fn true_shape(section: &Section<'_>, aspect: Option<Aspect>) -> Result<Option<f6
     };
     let down = &section.down;
     // Line numbers may go up in steps of their own, which say nothing of a bin's shape.
-    let cell = if down.label == "xline" { 1.0 } else { across.step / down.step };
+    let cell = if down.name() == "xline" { 1.0 } else { across.step / down.step };
     let ratio = (cell * section.traces as f64 / section.samples as f64).abs();
     let slimmest = if down.unit.is_empty() { SLIMMEST } else { SLIMMEST_MODEL };
     let is_natural = across.unit == down.unit && !section.is_traces() && ratio.max(1.0 / ratio) <= slimmest;
