@@ -8,8 +8,7 @@ use crate::signal::fft;
 
 /// Whether an axis is time or depth.
 pub fn is_vertical(axis: &Axis) -> bool {
-    ["time", "depth"].contains(&axis.name().as_str())
-        || ["s", "ms"].contains(&axis.unit.as_str())
+    ["time", "depth"].contains(&axis.name().as_str()) || ["s", "ms"].contains(&axis.unit.as_str())
 }
 
 /// A transform puts the negative frequencies after the positive ones, and a picture needs them before.

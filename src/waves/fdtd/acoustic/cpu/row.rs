@@ -24,9 +24,11 @@ pub struct Row<S, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usiz
     pub memory_apart: [usize; 3],
     pub factors: [*const f32; 3],
     pub factors_apart: usize,
+    /// How far off lies the plane that the stencil has reached last.
+    pub leading: isize,
     /// How far on lies what is to be fetched into the cache meanwhile.
-    pub ahead: usize,
-    pub memory_ahead: [usize; 3],
+    pub ahead: isize,
+    pub memory_ahead: [isize; 3],
 }
 
 impl<S: Lanes, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize>
@@ -44,9 +46,9 @@ impl<S: Lanes, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize>
             let now = opaque(self.now.wrapping_add(cell));
             let (next, stiffness) = (self.next.wrapping_add(cell), self.stiffness.wrapping_add(cell));
             if IS_3D {
-                prefetch(self.column::<0>(now).at(RADIUS as isize).wrapping_add(self.ahead));
-                prefetch(next.wrapping_add(self.ahead));
-                prefetch(stiffness.wrapping_add(self.ahead));
+                prefetch(now.wrapping_offset(self.leading + self.ahead));
+                prefetch(next.wrapping_offset(self.ahead));
+                prefetch(stiffness.wrapping_offset(self.ahead));
             }
             // SAFETY: the caller's promise.
             unsafe {
@@ -174,7 +176,7 @@ impl<S: Lanes, const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize>
         let simd = self.simd;
         let kept = first.wrapping_add(memory * self.memory_apart[AXIS]);
         if IS_3D {
-            prefetch(kept.wrapping_add(self.memory_ahead[AXIS]));
+            prefetch(kept.wrapping_offset(self.memory_ahead[AXIS]));
         }
         // SAFETY: as for `advance`. The factors have room for a whole row.
         unsafe {

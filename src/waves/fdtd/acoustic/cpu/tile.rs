@@ -43,6 +43,8 @@ pub struct Tile<'a> {
     pub fields: Fields<'a>,
     pub planes: Range<usize>,
     pub rows: Range<usize>,
+    /// Whether the planes are taken from the last, and those before them come next.
+    pub is_descending: bool,
 }
 
 impl Tile<'_> {
@@ -75,7 +77,8 @@ impl<const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize> Kernel
 {
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
-        let Tile { step, fields, planes, rows: Range { start: first, end: last } } = self.0;
+        let Tile { step, fields, planes, rows: Range { start: first, end: last }, is_descending } = self.0;
+        let direction = if is_descending { -1 } else { 1 };
         let (rows, absorber) = (step.rows, &step.absorber);
         let ([_, ny, nz], [x, y, z]) = (rows.size, &absorber.layers);
         let end = nz.next_multiple_of(Wide::<S>::COUNT);
@@ -102,36 +105,39 @@ impl<const IS_3D: bool, const HAS_DENSITY: bool, const RADIUS: usize> Kernel
             memory_apart: [absorber.row, absorber.row, z.kept],
             factors: factors.map(<[f32]>::as_ptr),
             factors_apart: absorber.factor_stride,
+            leading: direction * (RADIUS * rows.stride[0]) as isize,
             ahead: 0,
             memory_ahead: [0; 3],
         };
         let (width, in_z) = (MEMORIES * absorber.row, MEMORIES * z.kept);
         let (mut probe, rows_a_plane) = (simd.splat_f32s(0.0), rows.stride[0] / rows.stride[1]);
-        for i in planes {
+        for number in 0..planes.len() {
+            let i = if is_descending { planes.end - 1 - number } else { planes.start + number };
             row.factors[0] = factors[0][i..].as_ptr();
             for j in first..last {
                 // The next row is fetched meanwhile. After the last, that is the first in the next plane.
-                let ahead = |rows_a_plane: usize| {
-                    1 + if j + 1 < last { 0 } else { rows_a_plane.saturating_sub(last - first) }
+                let ahead = |rows_a_plane: usize, floats: usize| {
+                    let back = (last - first - 1) as isize;
+                    floats as isize * if j + 1 < last { 1 } else { direction * rows_a_plane as isize - back }
                 };
-                row.ahead = ahead(rows_a_plane) * rows.stride[1];
+                row.ahead = ahead(rows_a_plane, rows.stride[1]);
                 row.cell = rows.index([i, j, 0]);
                 // SAFETY: the promise to `update`. The row's memory is set for each axis whose layers it is in.
                 unsafe {
                     probe = row.advance(end, probe);
                     if !x.clear.contains(&i) {
                         row.memory[0] = fields.memory.add(x.start + (x.slot(i) * ny + j) * width);
-                        row.memory_ahead[0] = ahead(ny) * width;
+                        row.memory_ahead[0] = ahead(ny, width);
                         row.absorb::<0>(0..end);
                     }
                     if IS_3D && !y.clear.contains(&j) {
                         row.memory[1] = fields.memory.add(y.start + (i * y.kept + y.slot(j)) * width);
                         (row.memory_ahead[1], row.factors[1]) =
-                            (ahead(y.kept) * width, factors[1][j..].as_ptr());
+                            (ahead(y.kept, width), factors[1][j..].as_ptr());
                         row.absorb::<1>(0..end);
                     }
                     row.memory[2] = fields.memory.add(z.start + (i * ny + j) * in_z);
-                    row.memory_ahead[2] = ahead(ny) * in_z;
+                    row.memory_ahead[2] = ahead(ny, in_z);
                     row.absorb::<2>(0..top);
                     row.memory[2] = row.memory[2].wrapping_sub(z.skipped.len());
                     row.absorb::<2>(bottom..end);
