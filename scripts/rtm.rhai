@@ -60,5 +60,5 @@ let smooth = 1 / gaussian_filter(1 / velocity, smoothing, #{ mode: "nearest" });
 let image = reflections.rtm(smooth, wavelet);
 
 if output != "" { image.write(output); }
-plot([velocity, image], picture, #{ columns: 1, titles: ["Velocity, m/s", `Reverse-time migration of ${count} shots`] });
+plot([velocity, image], picture, #{ columns: 1, titles: [`Velocity, ${velocity.axes[0].unit}/s`, `Reverse-time migration of ${count} shots`] });
 print(`wrote ${picture}`);

@@ -66,8 +66,8 @@ pub const FOOT: f64 = 0.3048;
 /// The symbol of a unit of time or length, from a spelling such as `Km`, `msec` or `feet`. Any other unit is kept.
 pub fn symbol(unit: &str) -> &str {
     let find = |name: &str| TIMES.iter().chain(&LENGTHS).map(|known| known.0).find(|known| *known == name);
-    // `Mm` is a megametre.
-    if matches!(unit, "" | "Mm") || find(unit).is_some() {
+    // These differ from a time or a length only in their case.
+    if matches!(unit, "" | "Mm" | "Nm" | "mM" | "nM" | "mS" | "nS" | "pS") || find(unit).is_some() {
         return unit;
     }
     // The micro sign and Greek mu look alike.
@@ -128,7 +128,7 @@ mod tests {
         for (expected, all) in spellings {
             all.split(' ').for_each(|unit| assert_eq!(symbol(unit), expected, "{unit}"));
         }
-        for other in ["", "Mm", "Hz", "m/s", "1/m", "parsec", "arcsec", "samples", "miles"] {
+        for other in ["", "Mm", "mS", "Hz", "m/s", "1/m", "parsec", "arcsec", "samples", "miles"] {
             assert_eq!(symbol(other), other);
         }
     }

@@ -5,6 +5,7 @@ use rhai::Dynamic;
 use crate::array::{Array, Axis};
 use crate::error::Result;
 use crate::runtime::Runtime;
+use crate::runtime::span::span;
 use crate::script::arguments::Argument;
 use crate::script::catalogue::{Call, Function, Topic};
 use crate::traces::Traces;
@@ -68,7 +69,7 @@ pub fn simulation_of(call: &mut Call, model: Argument) -> Result<Simulation> {
     Simulation::new(runtime, Acoustic::new(runtime, &velocity, &options)?)
 }
 
-/// A simulation's model. One that is traces lies along x where their `cdpx` says, if that is evenly spaced.
+/// A simulation's model. One that is traces lies along x where their `cdpx` says, if they go along x in even steps.
 pub fn model_of(
     runtime: &Runtime,
     model: Argument,
@@ -93,11 +94,12 @@ pub fn model_of(
         // Headers are often rounded to whole metres.
         let is_near =
             |(k, place): (usize, &f64)| (scale * place - even.coordinate(k)).abs() < 0.2 * even.step;
-        if places.iter().enumerate().all(is_near) {
+        let [south, north] = span(traces.values(runtime, "cdpy")?);
+        if places.iter().enumerate().all(is_near) && north - south <= 0.01 * (last - first) {
             across = even;
         } else if first != 0.0 && step.is_some() && runtime.is_news("a model of uneven traces") {
             runtime.warn(
-                "the model's `cdpx` does not rise by `spacing` from trace to trace, so its x starts at 0",
+                "the model's `cdpx` and `cdpy` do not go along x in steps of `spacing`, so its x starts at 0",
             );
         }
     }

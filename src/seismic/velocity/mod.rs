@@ -4,6 +4,7 @@ mod field;
 mod layers;
 mod locator;
 mod picks;
+mod places;
 
 pub use field::{Block, Field, length_unit, time_sampling};
 pub use layers::{Dix, time_to_depth, velocity_field};

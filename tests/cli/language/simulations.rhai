@@ -169,6 +169,12 @@ model([21, 11], 10, 2000, #{ origin: [100, 50] }).write("placed.sgy");
 assert(acoustic(read("placed.sgy"), #{ spacing: 5 }).field().axes[0].origin == 0);
 // warning: so its x starts at 0
 
+// --- a turned line's spacing is not its step in x
+let t = traces(model([5, 5], 10, 2000));
+t["cdpy"] = t["cdpx"];
+acoustic(t)
+// error: do not give its spacing
+
 // --- rtm finds the receivers from the offsets
 let v = model([41, 31], 10, 2000);
 let data = acoustic(v).shots([[150, 20], [250, 20]], ricker(15), 0.2, #{ offsets: [[-100, 0], [60, 0]] });

@@ -183,6 +183,41 @@ let v = traces((2000 + 500 * (i % 2)).reshape([27, 1]), #{ dt: 1, headers: grid(
 let t = traces(zeros([8, 1]), #{ dt: 1, headers: grid(arange(8) + 0.5, -0.2) });
 assert_close(v.velocity_field(t).data, full([8, 1], 1 / sqrt(0.5 / 2000**2 + 0.5 / 2500**2)), 5e-3);
 
+// --- a few velocity traces follow a crooked line, by their numbers or along the data's own path
+let bins = arange(201);
+let heading = sin(bins / 20.0);
+let x = cumsum(12.5 * cos(heading));
+let y = cumsum(12.5 * sin(heading));
+let headers = #{ cdp: bins + 1, cdpx: x, cdpy: y };
+let t = traces(ones([201, 1]) * sin(arange(60)), #{ dt: 0.004, headers: headers });
+let p = picks(#{ cdp: arange(1, 202, 25), time: 0, velocity: 2000 + 400 * (arange(9) % 2) });
+let v = p.velocity_field(t[bins % 25 == 0]);
+assert_close(v.velocity_field(t).data, p.velocity_field(t).data);
+let linear = interp(bins, arange(0, 201, 25), 2000 + 400 * (arange(9) % 2)).reshape([201, 1]);
+let by_cdp = linear.with_axes([#{ label: "cdp", origin: 1 }, #{}]) + zeros([201, 60]);
+assert_close(t.migrate(v), t.migrate(by_cdp), 0.02);
+
+// --- a narrow swath keeps what varies across it
+let i = floor(arange(63) / 3);
+let j = arange(63) % 3;
+let v = traces((2000 + 500 * j).reshape([63, 1]), #{ dt: 1, headers: #{ cdpx: 1000 * i, cdpy: 250 * j } });
+let t = traces(zeros([3, 1]), #{ dt: 1, headers: #{ cdpx: 5200, cdpy: [0, 250, 500] } });
+assert_close(v.velocity_field(t).data, [[2000], [2500], [3000]]);
+
+// --- an axis of cdp is the data's, whatever the bins
+let line = synthetic_survey(#{ shape: 41, fold: 2, max_offset: 300, samples: 120, reflectors: [0.3] });
+let by_axis = |across| array([[1800.0], [2400.0]]).with_axes([across, #{}]);
+let by_cdp = line.migrate(by_axis.call(#{ label: "cdp", origin: 1, step: 40 }), #{ bin: 6.25 });
+assert_close(by_cdp, line.migrate(by_axis.call(#{ label: "x", unit: "m", step: 500 }), #{ bin: 6.25 }), 1e-3);
+
+// --- a velocity made on a finer image is not located by the image's numbers
+let line = synthetic_survey(#{ shape: 41, fold: 2, max_offset: 300, samples: 80 });
+let p = picks(#{ cdp: [1, 41], time: 0, velocity: [1800, 2200] });
+let image = line.migrate(p, #{ grid: #{ origin: [250, 0], step: 6.25, shape: 9 } });
+let gather = traces(zeros([1, 80]), #{ dt: 0.004, headers: #{ cdp: 23 } });
+let v = p.velocity_field(image[arange(9) % 2 == 0]);
+assert_close(v.velocity_field(gather).data, p.velocity_field(gather).data);
+
 // --- an image on a finer grid finds a velocity through the data's numbers
 let line = synthetic_survey(#{ shape: 41, fold: 2, max_offset: 300, samples: 80 });
 let p = picks(#{ cdp: [1, 41], time: 0, velocity: [1800, 2200] });

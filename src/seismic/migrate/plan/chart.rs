@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use super::lattice::{Cell, Lattice};
 use super::path::Path;
-use super::plane::{Point, centroid};
+use super::plane::{Point, centroid, length};
 use crate::seismic::velocity::{Place, distinct};
 
 /// Sites in a band narrower than this fraction of its length follow a 2-D line.
@@ -43,8 +43,8 @@ impl Chart {
             true => (Path::through(&points), LINE_WIDTH),
             false => (Path::straight_through(&points), 1e-3),
         };
-        let frame =
-            if path.width(&points) <= widest * path.length() { Frame::Along(path) } else { Frame::Map };
+        let is_line = path.width(&points) <= widest * path.length() && are_in_single_file(&points, &path);
+        let frame = if is_line { Frame::Along(path) } else { Frame::Map };
         let chart = Self { sites: Vec::new(), middle, frame };
         Self { sites: sites.iter().map(|&site| chart.place(site)).collect(), ..chart }
     }
@@ -75,6 +75,15 @@ impl Chart {
 
 fn point([x, y]: Place) -> Point {
     Point::new(x, y)
+}
+
+/// Whether sites follow one another along a path. In a narrow swath they stand abreast.
+fn are_in_single_file(sites: &[Point], path: &Path) -> bool {
+    let mut sorted: Vec<(f64, Point)> = sites.iter().map(|&site| (path.project(site).along, site)).collect();
+    sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let gaps = || sorted.array_windows().map(|[a, b]| (b.0 - a.0, length(b.1 - a.1)));
+    let abreast = gaps().filter(|&(along, apart)| along < 0.1 * apart).count();
+    3 * abreast < sites.len() && gaps().all(|(along, apart)| along > 0.0 || apart == 0.0)
 }
 
 /// The rule from line numbers to the map, if they cover an area, tell the sites apart and agree with their positions.

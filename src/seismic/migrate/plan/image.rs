@@ -36,7 +36,7 @@ pub struct ImageGrid {
     /// Those of the data's bin at each column of a given grid, where they differ.
     data_numbers: [Option<Vec<i64>>; 3],
     /// Whether the grid gives `first` or `increment`.
-    is_numbered_as_told: bool,
+    pub is_numbered_as_told: bool,
 }
 
 impl ImageGrid {

@@ -28,6 +28,11 @@ impl Scene<'_> {
     /// Traces lie at their coordinates, if the data has its own; else by their numbers; else one to a column.
     pub fn among_traces(self, velocity: &Traces) -> Result<Vec<Blend>> {
         let names = ["cdpx", "cdpy", "sx", "sy", "gx", "gy", "cdp", "iline", "xline"];
+        // A velocity that was made on a finer image has the data's numbers beside the image's.
+        let kept = names.map(Traces::data_column);
+        let names = std::array::from_fn::<_, 9, _>(|k| {
+            velocity.assigned_names().find(|own| *own == kept[k]).unwrap_or(names[k])
+        });
         let columns = velocity.columns(self.runtime, names)?;
         let columns = columns.iter().map(|column| column.cast::<f64>()).collect::<Result<Vec<_>>>()?;
         let pairs = |x: usize, y: usize| columns[x].iter().zip(&columns[y]).map(|(&x, &y)| Point::new(x, y));
@@ -66,6 +71,14 @@ impl Scene<'_> {
         if points.iter().all(|&point| extent.distance_to(point) > spacing.max(self.bins.steps()[0])) {
             bail!("the velocity's traces, over {extent}, miss the image of {}", self.grid;
                 hint: "check their coordinates and `scalco`, or set the coordinates to 0 to place them by their numbers");
+        }
+        // A few sites cannot trace a crooked line, but the data has.
+        let band = self.bins.width.max(self.bins.steps()[0]);
+        if self.bins.line.as_ref().is_some_and(|line| !line.is_straight())
+            && sites.iter().all(|&site| self.bins.project(site).1 <= band)
+        {
+            let along = |&point: &Point| place(self.bins.project(point).0);
+            return self.blends(sites.iter().map(along).enumerate().collect(), points.iter().map(along));
         }
         let [sites, lines] = [sites, lines].map(|all| all.iter().copied().map(place).collect::<Vec<_>>());
         let chart = Chart::new(&sites, &lines, self.bins.line.is_some());
@@ -123,23 +136,43 @@ impl Scene<'_> {
             ));
         }
 
-        let is_line = self.bins.line.is_some() || self.bins.shape.contains(&1);
-        if keys == Keys::Cdp && !is_line {
+        if keys == Keys::Cdp && !self.is_line() {
             return self.by_cdp_over_area(sites, &apart);
         }
         if (0..2).any(|k| given[k][0] < given[k][1] && (given[k][1] < own[k][0] || given[k][0] > own[k][1])) {
             self.runtime.warn(format!("migrate: {apart}, so only the nearest of them count"));
         }
-        let sites = sites.iter().copied().enumerate().collect();
-        if is_line {
-            return self.blends(sites, self.numbers_along_line(keys).into_iter());
+        self.blends(sites.iter().copied().enumerate().collect(), self.data_numbers(keys)?.into_iter())
+    }
+
+    fn is_line(self) -> bool {
+        self.bins.line.is_some() || self.bins.shape.contains(&1)
+    }
+
+    /// Each column's `cdp`, `iline` or `xline`, for an axis of an array: the data's, unless the grid gives its own.
+    pub fn column_numbers(self, name: usize) -> Result<Vec<f64>> {
+        let keys = if name == CDP { Keys::Cdp } else { Keys::Lines };
+        if self.bins.numberings[name].is_some() || self.grid.is_numbered_as_told || !self.has(keys) {
+            return Ok(self.grid.survey_numbers(name).iter().map(|&number| number as f64).collect());
+        }
+        if keys == Keys::Cdp && !self.is_line() {
+            bail!("the velocity's axis is `cdp`, but the data's `cdp` follows no rule over its bins";
+                hint: "over an area, locate the velocity by `iline` and `xline`, or by `x` and `y`");
+        }
+        Ok(self.data_numbers(keys)?.into_iter().map(|place| place[usize::from(name == XLINE)]).collect())
+    }
+
+    /// The data's numbers at each column, with fractions. Over an area they are its lines.
+    fn data_numbers(self, keys: Keys) -> Result<Vec<Place>> {
+        if self.is_line() {
+            return Ok(self.numbers_along_line(keys));
         }
         let member = |trace| (self.bins.cells[trace], self.numbers(keys, trace));
         let Some(rule) = Lattice::regress(self.bins.cells.len(), member, 2) else {
-            bail!("the data's bins do not cover an area, so {names} cannot locate the velocity's {what}";
+            bail!("the data's bins do not cover an area, so `iline` and `xline` cannot locate the velocity";
                 hint: "give `operator` \"2d\"");
         };
-        self.blends(sites, self.indices().map(|index| place(rule.centre(index))))
+        Ok(self.indices().map(|index| place(rule.centre(index))).collect())
     }
 
     /// Each column's numbers: linear between those of the bins, and beyond the ends at their mean rate.

@@ -3,7 +3,6 @@
 use ndarray::{ArcArray, IxDyn};
 
 use super::headers::{CDP, ILINE, XLINE};
-use super::image::ImageGrid;
 use super::places::Scene;
 use crate::array::{Array, Axis, elements};
 use crate::error::{Result, bail};
@@ -127,7 +126,8 @@ fn sampled(runtime: &Runtime, picks: &Picks, sampling: &Sampling) -> Result<Arra
 }
 
 /// Each column's place along the lateral axes of an array.
-fn on_grid(Scene { runtime, grid, .. }: Scene, array: &Array) -> Result<Places> {
+fn on_grid(scene: Scene, array: &Array) -> Result<Places> {
+    let grid = scene.grid;
     let lateral = &array.axes()[..array.axes().len() - 1];
     let (mut shape, mut places) = ([1, 1], Vec::new());
     for (k, (axis, &count)) in
@@ -143,7 +143,7 @@ fn on_grid(Scene { runtime, grid, .. }: Scene, array: &Array) -> Result<Places> 
             true => bail!("the velocity has the shape {:?}, but the image grid is {} x {}",
                 array.shape(), grid.shape[0], grid.shape[1];
                 hint: "give a velocity for each column, or give its axes an origin and step with `with_axes`"),
-            false => lateral_indices(runtime, axis, count, along, grid)?,
+            false => lateral_indices(scene, axis, count, along)?,
         };
         shape[k] = count;
         places.resize(grid.len(), [0.0; 2]);
@@ -161,13 +161,8 @@ fn neighbours(index: f32, count: usize) -> [(usize, f32); 2] {
 
 /// An axis holds bin numbers or indices if so labelled; else the map coordinate that changes along the grid's axis;
 /// else the distance from the grid's first bin.
-fn lateral_indices(
-    runtime: &Runtime,
-    axis: &Axis,
-    count: usize,
-    along: usize,
-    grid: &ImageGrid,
-) -> Result<Vec<f32>> {
+fn lateral_indices(scene: Scene, axis: &Axis, count: usize, along: usize) -> Result<Vec<f32>> {
+    let Scene { runtime, grid, .. } = scene;
     let columns = || 0..grid.len();
     let label = axis.name();
     let name = match label.as_str() {
@@ -183,7 +178,7 @@ fn lateral_indices(
     };
     let axis = &Axis { origin: scale * axis.origin, step: scale * axis.step, ..axis.clone() };
     let found = if let Some(name) = name {
-        locate(grid.survey_numbers(name).iter().map(|&number| number as f64), axis, count)
+        locate(scene.column_numbers(name)?.into_iter(), axis, count)
     } else if label == "trace" && counts_only(axis) {
         locate(columns().map(|column| grid.indices(column)[along] as f64), axis, count)
     } else {
