@@ -1,6 +1,9 @@
 //! Where each trace of some data lies among a velocity's functions.
 
+use std::collections::HashMap;
 use std::sync::Arc;
+
+use num_complex::Complex64;
 
 use super::Keys;
 use super::locator::{Locator, Place, distinct, scant_cover};
@@ -15,8 +18,8 @@ use crate::traces::{Data, Traces, header_scale};
 const COORDINATES: &[&str] = &["cdpx", "cdpy"];
 /// No map reaches so far, and fitting a line to larger coordinates could overflow.
 const FARTHEST: f64 = 1e15;
-/// How many traces tell whether numbers and coordinates agree.
-const SAMPLED_TRACES: usize = 1024;
+/// How many bins tell whether numbers and coordinates agree.
+const SAMPLED_BINS: usize = 1024;
 
 fn is_zero(values: &[f64]) -> bool {
     values.iter().all(|&value| value == 0.0)
@@ -163,28 +166,33 @@ pub fn locate_traces(runtime: &Runtime, velocity: &Traces, data: &Data) -> Resul
     Err(failure)
 }
 
-/// Whether the data's traces lie on the map near the functions that their numbers put them between.
+/// Whether the data's bins lie on the map near the functions that their numbers put them between.
 /// The velocity and the data each come as their numbers, and then their coordinates.
 fn are_borne_out(locator: &Locator, [own, sites]: [&[Place]; 2], [numbers, points]: [&[Place]; 2]) -> bool {
-    let distance = |a: Place, b: Place| (a[0] - b[0]).hypot(a[1] - b[1]);
     let spans = [0, 1].map(|k| span(own.iter().map(|place| place[k])));
-    let is_inside = |place: Place| (0..2).all(|k| (spans[k][0]..=spans[k][1]).contains(&place[k]));
-    let inside: Vec<usize> = (0..numbers.len()).filter(|&row| is_inside(numbers[row])).collect();
-    let agrees = |&row: &usize| {
-        let blend = locator.blend(numbers[row]);
-        let expected = [0, 1].map(|k| {
-            blend.iter().map(|&(site, share)| f64::from(share) * (sites[site][k] - sites[0][k])).sum::<f64>()
-                + sites[0][k]
-        });
-        // A crooked line strays from the chord between two sites, and midpoints scatter about their bin's centre.
+    let is_inside = |place: &&Place| (0..2).all(|k| (spans[k][0]..=spans[k][1]).contains(&place[k]));
+    let sampled =
+        numbers.iter().filter(is_inside).step_by(numbers.iter().filter(is_inside).count() / SAMPLED_BINS + 1);
+    // On a crooked line, a bin's midpoints scatter widely about their mean.
+    let mut bins: HashMap<_, _> =
+        sampled.map(|number| (number.map(f64::to_bits), (Complex64::ZERO, 0.0))).collect();
+    for (number, &[x, y]) in numbers.iter().zip(points) {
+        if let Some((sum, count)) = bins.get_mut(&number.map(f64::to_bits)) {
+            (*sum, *count) = (*sum + Complex64::new(x, y), *count + 1.0);
+        }
+    }
+    let site = |k: usize| Complex64::new(sites[k][0], sites[k][1]);
+    let agrees = |&(number, &(sum, count)): &(&[u64; 2], &(Complex64, f64))| {
+        let blend = locator.blend(number.map(f64::from_bits));
         let nearest = blend.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |corner| corner.0);
-        let beside = [nearest.saturating_sub(1), (nearest + 1).min(sites.len() - 1)];
-        let spacing =
-            beside.iter().map(|&site| distance(sites[site], sites[nearest])).filter(|&gap| gap > 0.0);
-        distance(expected, points[row]) <= 0.5 * spacing.reduce(f64::min).unwrap_or(0.0)
+        let shift: Complex64 =
+            blend.iter().map(|&(k, share)| (site(k) - site(nearest)) * f64::from(share)).sum();
+        // The line may stray from the chord between two sites.
+        let beside = [nearest.wrapping_sub(1), nearest + 1].into_iter().filter(|&k| k < sites.len());
+        let spacing = beside.map(|k| (site(k) - site(nearest)).norm()).fold(f64::INFINITY, f64::min);
+        (site(nearest) + shift - sum / count).norm() <= 0.5 * spacing
     };
-    let sampled: Vec<bool> = inside.iter().step_by(inside.len() / SAMPLED_TRACES + 1).map(agrees).collect();
-    10 * sampled.iter().filter(|&&agrees| agrees).count() > 9 * sampled.len()
+    10 * bins.iter().filter(agrees).count() > 9 * bins.len()
 }
 
 /// An axis that only counts has a function for each bin of the data, or for each trace.

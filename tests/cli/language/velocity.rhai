@@ -197,6 +197,17 @@ let linear = interp(bins, arange(0, 201, 25), 2000 + 400 * (arange(9) % 2)).resh
 let by_cdp = linear.with_axes([#{ label: "cdp", origin: 1 }, #{}]) + zeros([201, 60]);
 assert_close(t.migrate(v), t.migrate(by_cdp), 0.02);
 
+// --- a velocity for each bin of a crooked stack fits the traces, however their midpoints scatter
+let heading = 1.8 * sin(arange(200) / 50.0);
+let x = cumsum(10 * cos(heading));
+let y = cumsum(10 * sin(heading));
+let shot = repeat(arange(60, 140), 121);
+let group = shot + tile(arange(-60, 61), 80);
+let headers = #{ sx: take(x, shot), sy: take(y, shot), gx: take(x, group), gy: take(y, group), cdp: shot + group };
+let t = traces(ones([shot.len(), 1]), #{ dt: 1, headers: headers });
+let p = picks(#{ cdp: [60, 160, 260, 340], time: 0, velocity: [2000, 2400, 2000, 2400] });
+assert_close(p.velocity_field(t.stack()).velocity_field(t).data, p.velocity_field(t).data);
+
 // --- a narrow swath keeps what varies across it
 let i = floor(arange(63) / 3);
 let j = arange(63) % 3;
