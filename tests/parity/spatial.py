@@ -131,7 +131,9 @@ def cases() -> Iterator[Case]:
     yield Case("fx_deconvolve(x * 1e22) * 1e-22", each, x=lines, tolerance=2e-5)
 
     x = noise(24, 100)
-    script = f'x.with_axes([#{{ unit: "km", step: -0.01 }}, {TIME}]).fk_filter(1500, #{{ taper_fraction: 1 }})'
+    script = (
+        f'x.with_axes([#{{ unit: "km", step: -0.01 }}, {TIME}]).fk_filter(1500, #{{ taper_fraction: 1 }})'
+    )
     yield Case(script, fan(x, 10, 1500, 1, (90, 216)), x=x, tolerance=1e-5)
     spectrum = np.abs(np.fft.fftshift(np.fft.rfft2(x[::-1], (48, 100)), 0)) * 2 / x.size
     script = "traces(x, #{ dt: 0.004 }).fk_spectrum(#{ spacing: 5 })"
